@@ -1,0 +1,1 @@
+"""The graph container, the estimator base, labels, errors and the model file."""

@@ -1,0 +1,1 @@
+"""Structural node features, fingerprints, table encoding, scaling and ego-network sampling."""

@@ -1,0 +1,135 @@
+"""Data frames of numbers, categories, booleans and dates as matrices."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+from scipy import sparse
+
+from graphshift.core import columns
+from graphshift.core.data import Matrix
+from graphshift.core.errors import InputError, listing, note, quote
+from graphshift.core.labels import as_text
+from graphshift.core.model_file import Stored
+
+_MAX_CATEGORIES = 1000
+_DENSE_CATEGORIES = 500
+_BOOLEANS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+
+
+class TableEncoder(Stored):
+    """Numbers pass through, with NaN where missing; each category becomes a 0/1 column, and these come first."""
+
+    def fit(self, source: pd.DataFrame, target: pd.DataFrame) -> Self:
+        ours, theirs = _feature_positions(source), _feature_positions(target)
+        if ours.keys() != theirs.keys():
+            raise InputError(_mismatch(source, ours, target, theirs))
+        self.numbers: list[str] = []
+        self.categories: dict[str, list[str]] = {}
+        self.unused: list[str] = []
+        for key in sorted(ours, key=lambda name: (len(name), name)):
+            name = str(source.columns[ours[key]]).strip()
+            self._classify(name, source.iloc[:, ours[key]], target.iloc[:, theirs[key]])
+        if not self.names:
+            raise InputError("there is no usable feature column")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{name} = {value}" for name, values in self.categories.items() for value in values] + self.numbers
+
+    def transform(self, frame: pd.DataFrame) -> Matrix:
+        found = _feature_positions(frame)
+        needed = [*self.categories, *self.numbers]
+        if missing := [name for name in needed if columns.key(name) not in found]:
+            raise InputError(f"the columns do not match the model's: there is no {listing(missing)}")
+        if extra := found.keys() - set(map(columns.key, needed + self.unused)):
+            note(f"columns that the model does not use were set aside: {listing(sorted(extra))}")
+        numbers = np.empty((len(frame), len(self.numbers)), order="F")
+        for i, name in enumerate(self.numbers):
+            numbers[:, i], stray = _numbers(frame.iloc[:, found[columns.key(name)]])
+            if stray:
+                raise InputError(f"column {quote(name)} should hold numbers, but holds {listing(stray, 3)}")
+        if not self.categories:
+            return numbers
+        parts = [_one_hot(frame.iloc[:, found[columns.key(n)]], values) for n, values in self.categories.items()]
+        if len(self.names) - len(self.numbers) > _DENSE_CATEGORIES:
+            return sparse.hstack([*parts, sparse.csr_array(numbers)], format="csr")
+        return np.hstack([*(part.toarray() for part in parts), numbers])
+
+    def _classify(self, name: str, ours: pd.Series, theirs: pd.Series) -> None:
+        (a, stray_a), (b, stray_b) = _numbers(ours), _numbers(theirs)
+        stray = stray_a + stray_b
+        if (np.isnan(a).all() and not stray_a) or (np.isnan(b).all() and not stray_b):
+            self._set_aside(name, "is empty in at least one domain")
+        elif not stray and not isinstance(ours.dtype, pd.CategoricalDtype):
+            self.numbers.append(name)
+        elif stray and len(np.unique(np.concatenate([a, b]))) > max(10, 3 * len(set(stray))):
+            raise InputError(
+                f"column {quote(name)} holds numbers, but also {listing(sorted(set(stray)), 3)}; "
+                "leave a missing value empty, or drop the column with --ignore"
+            )
+        else:
+            self._categorise(name, _texts(ours), _texts(theirs))
+
+    def _categorise(self, name: str, ours: pd.Series, theirs: pd.Series) -> None:
+        counts = pd.concat([ours, theirs]).value_counts().drop("", errors="ignore").sort_index()
+        if ours.nunique() > max(20, 0.9 * (ours != "").sum()):
+            self._set_aside(name, "has different text in nearly every row, like an id or a name")
+            return
+        if len(counts) > _MAX_CATEGORIES:
+            note(f"column {quote(name)} has {len(counts):,} categories; the {_MAX_CATEGORIES:,} commonest are used")
+        if not (set(ours) & set(theirs)) - {""}:
+            note(f"column {quote(name)} has no value in common between the domains")
+        self.categories[name] = sorted(counts.nlargest(_MAX_CATEGORIES).index)
+
+    def _set_aside(self, name: str, reason: str) -> None:
+        note(f"column {quote(name)} {reason}, and was set aside")
+        self.unused.append(name)
+
+
+def _feature_positions(frame: pd.DataFrame) -> dict[str, int]:
+    found = columns.positions(frame.columns)
+    for name in columns.ID_NAMES:
+        if found.pop(name, None) is not None:
+            note(f"column {quote(name)} holds ids, and is not used as a feature")
+    return found
+
+
+def _mismatch(source: pd.DataFrame, ours: dict[str, int], target: pd.DataFrame, theirs: dict[str, int]) -> str:
+    sides = {
+        "source": [source.columns[i] for key, i in ours.items() if key not in theirs],
+        "target": [target.columns[i] for key, i in theirs.items() if key not in ours],
+    }
+    told = "; ".join(f"only the {side} has {listing(names)}" for side, names in sides.items() if names)
+    return f"the columns do not match: {told}. Rename them, or drop them with --ignore"
+
+
+def _texts(column: pd.Series) -> pd.Series:
+    """One spelling for each value, and "" for a missing one."""
+    codes, distinct = pd.factorize(column)
+    return pd.Series(np.array([*(columns.key(as_text(value)) for value in distinct), ""], dtype=object)[codes])
+
+
+def _numbers(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """The column as floats, and the distinct values that are not numbers. Dates count days."""
+    if types.is_datetime64_any_dtype(column):
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if types.is_timedelta64_dtype(column):
+        column = column / pd.Timedelta(days=1)
+    if types.is_numeric_dtype(column):
+        return column.to_numpy(float, na_value=np.nan), []
+    try:
+        codes, distinct = pd.factorize(_texts(column))
+    except TypeError as error:
+        raise InputError(f"column {quote(column.name)} holds lists or records; give each value a column") from error
+    values = pd.to_numeric(pd.Series([_BOOLEANS.get(text, text) for text in distinct]), errors="coerce")
+    stray = [text for text, value in zip(distinct, values, strict=True) if text and np.isnan(value)]
+    return values.to_numpy(float)[codes], stray
+
+
+def _one_hot(column: pd.Series, categories: list[str]) -> sparse.csr_array:
+    codes = pd.Index(categories).get_indexer(_texts(column))
+    rows = np.flatnonzero(codes >= 0)
+    return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(column), len(categories)))

@@ -1,0 +1,1 @@
+"""DGL, the vector baselines and the yardstick: plain functions under thin estimators."""
