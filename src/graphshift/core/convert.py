@@ -82,12 +82,16 @@ def _node_data(nodes: list[Mapping[Any, Any]]) -> tuple[Labels | None, np.ndarra
 def _from_pyg(graphs: Sequence[Any]) -> GraphSet:
     sizes = np.array([graph.num_nodes or 0 for graph in graphs])
     edges = [
-        np.zeros((0, 2), np.int64) if graph.edge_index is None else _numpy(graph.edge_index).reshape(2, -1).T + start
+        np.zeros((0, 2), np.int64)
+        if graph.edge_index is None
+        else _numpy(graph.edge_index).reshape(2, -1).T + start
         for graph, start in zip(graphs, offsets_of(sizes), strict=False)
     ]
     if any(graph.edge_attr is not None or graph.edge_weight is not None for graph in graphs):
         note("edge weights and attributes were set aside")
-    rows = [_numpy(graph.x).reshape(len(graph.x), -1) for graph in graphs if graph.x is not None and len(graph.x)]
+    rows = [
+        _numpy(graph.x).reshape(len(graph.x), -1) for graph in graphs if graph.x is not None and len(graph.x)
+    ]
     if len({row.shape[1] for row in rows}) > 1:
         raise InputError("every graph's x must have the same number of columns")
     listed = np.concatenate(edges)

@@ -177,5 +177,7 @@ def split_domains(X: Any, y: Any, X_target: Any, sample_domain: Any) -> tuple[Ex
         raise InputError("give X_target or sample_domain, not both")
     in_target = np.asarray(sample_domain) < 0
     if in_target.shape != y.shape or in_target.all() or not in_target.any():
-        raise InputError("sample_domain needs a value per example: negative for some (the target), not for all")
+        raise InputError(
+            "sample_domain needs a value per example: negative for some (the target), not for all"
+        )
     return take(source, np.flatnonzero(~in_target)), y[~in_target], take(source, np.flatnonzero(in_target))

@@ -37,7 +37,9 @@ def _neural(location: str, summary: str, **presets: Any) -> Method:
 
 
 METHODS: dict[str, Method] = {
-    "auto": _any("auto.estimator:Auto", "Several adapted and unadapted models, weighed without target labels"),
+    "auto": _any(
+        "auto.estimator:Auto", "Several adapted and unadapted models, weighed without target labels"
+    ),
     "source-only": _any("kernel.source_only:SourceOnly", "A strong model with no adaptation: the yardstick"),
     "self-training": _any("auto.self_training:SelfTraining", "Self-training over neighbour graphs"),
     "dgl-rls": _any("kernel.dgl:DGL", "Domain-invariant graph learning, squared loss", loss="rls"),

@@ -98,9 +98,13 @@ class Fingerprints(TransformerMixin, BaseEstimator, Stored):
         return sparse.hstack([matrix, sparse.csr_array(table)], format="csr")
 
     def _count(self, graphs: GraphSet) -> tuple[np.ndarray, ...]:
-        colours = label_hashes(graphs.node_labels) if graphs.node_labels else np.zeros(graphs.n_nodes, np.uint64)
+        colours = (
+            label_hashes(graphs.node_labels) if graphs.node_labels else np.zeros(graphs.n_nodes, np.uint64)
+        )
         if len(self.label_columns_):
-            _absorb(colours, np.nan_to_num(graphs.attributes[:, self.label_columns_], nan=-1).astype(np.int64))
+            _absorb(
+                colours, np.nan_to_num(graphs.attributes[:, self.label_columns_], nan=-1).astype(np.int64)
+            )
         use_edges = self.edge_labels and graphs.edge_labels
         bonds = label_hashes(use_edges) if use_edges else np.zeros(len(graphs.indices), np.uint64)
         return _subtrees(graphs.offsets, graphs.indptr, graphs.indices, colours, bonds, self.depth)
@@ -135,7 +139,12 @@ def _absorb(colours: np.ndarray, values: np.ndarray) -> None:
 
 @kernel()
 def _subtrees(
-    offsets: np.ndarray, indptr: np.ndarray, indices: np.ndarray, colours: np.ndarray, bonds: np.ndarray, depth: int
+    offsets: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    colours: np.ndarray,
+    bonds: np.ndarray,
+    depth: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each graph's distinct subtrees, as (hash, depth, count, graph). Overwrites `colours`.
 

@@ -64,18 +64,24 @@ class Standardiser(Stored):
 def _medians(X: np.ndarray, default: float = 0.0) -> np.ndarray:
     ordered, count = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0)
     columns = np.arange(X.shape[1])
-    middle = (ordered[np.maximum(count - 1, 0) // 2, columns] + ordered[np.minimum(count // 2, len(X) - 1), columns]) / 2
+    middle = (
+        ordered[np.maximum(count - 1, 0) // 2, columns] + ordered[np.minimum(count // 2, len(X) - 1), columns]
+    ) / 2
     return np.where(count > 0, middle, default)
 
 
-def standardise_each(source: np.ndarray, target: np.ndarray, compress: bool = False) -> dict[str, Standardiser]:
+def standardise_each(
+    source: np.ndarray, target: np.ndarray, compress: bool = False
+) -> dict[str, Standardiser]:
     """A standardiser for each domain; one for both if either is too small to have a scale of its own."""
     if min(len(source), len(target)) < _MIN_ROWS_FOR_OWN_SCALE:
         return standardise_both(source, target, compress)
     return {"source": Standardiser(compress).fit(source), "target": Standardiser(compress).fit(target)}
 
 
-def standardise_both(source: np.ndarray, target: np.ndarray, compress: bool = False) -> dict[str, Standardiser]:
+def standardise_both(
+    source: np.ndarray, target: np.ndarray, compress: bool = False
+) -> dict[str, Standardiser]:
     """One standardiser, learned from both domains."""
     return dict.fromkeys(("source", "target"), Standardiser(compress).fit(np.vstack([source, target])))
 
@@ -118,7 +124,9 @@ class FingerprintScaler(Stored):
 class DomainScaler(Stored):
     """The preprocessing of the vector papers. docs/methods.md says what each `scaling` does."""
 
-    def __init__(self, scaling: Scaling, unit: bool, vectoriser: Vectoriser, source: Matrix, target: Matrix) -> None:
+    def __init__(
+        self, scaling: Scaling, unit: bool, vectoriser: Vectoriser, source: Matrix, target: Matrix
+    ) -> None:
         style = vectoriser.style
         self.scaling: str = scaling
         self.histogram = style == "histogram"
@@ -130,9 +138,13 @@ class DomainScaler(Stored):
             self.counts, self.scaling = CountScaler(source, target), style
         elif scaling == "auto":
             # In a few dimensions a row's length says too much to be thrown away.
-            self.scaling = "zscore-narrow" if vectoriser.width <= WIDE else "zscore-unit" if unit else "zscore"
+            self.scaling = (
+                "zscore-narrow" if vectoriser.width <= WIDE else "zscore-unit" if unit else "zscore"
+            )
         elif scaling.startswith("zscore") and self.sparse:
-            raise InputError(f"scaling={scaling} would make {vectoriser.width:,} sparse columns dense; use auto")
+            raise InputError(
+                f"scaling={scaling} would make {vectoriser.width:,} sparse columns dense; use auto"
+            )
         if self.scaling.startswith("zscore"):
             self.columns = standardise_each(self._shares(fit_rows(source)), self._shares(fit_rows(target)))
         elif scaling != "auto" and not self.sparse:

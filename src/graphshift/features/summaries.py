@@ -20,7 +20,9 @@ def summarise(graphs: GraphSet, everything: bool = True) -> dict[str, np.ndarray
         friends = graphs.indices[ranges(graphs.indptr[egos], graphs.indptr[egos + 1])]
         friends = friends + np.repeat(graphs.offsets[:-1], degrees)
         totals = np.zeros((len(graphs), len(graphs.attribute_names)))
-        np.add.at(totals, np.repeat(np.arange(len(graphs)), degrees), np.nan_to_num(graphs.attributes[friends]))
+        np.add.at(
+            totals, np.repeat(np.arange(len(graphs)), degrees), np.nan_to_num(graphs.attributes[friends])
+        )
         means = totals / np.maximum(degrees, 1)[:, None]
         columns |= {"ego's sampled neighbours": degrees}
         return columns | _named("neighbours' mean", graphs.attribute_names, means)

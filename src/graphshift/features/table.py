@@ -37,7 +37,9 @@ class TableEncoder(Stored):
 
     @property
     def names(self) -> list[str]:
-        return [f"{name} = {value}" for name, values in self.categories.items() for value in values] + self.numbers
+        return [
+            f"{name} = {value}" for name, values in self.categories.items() for value in values
+        ] + self.numbers
 
     def transform(self, frame: pd.DataFrame) -> Matrix:
         found = _feature_positions(frame)
@@ -53,7 +55,9 @@ class TableEncoder(Stored):
                 raise InputError(f"column {quote(name)} should hold numbers, but holds {listing(stray, 3)}")
         if not self.categories:
             return numbers
-        parts = [_one_hot(frame.iloc[:, found[columns.key(n)]], values) for n, values in self.categories.items()]
+        parts = [
+            _one_hot(frame.iloc[:, found[columns.key(n)]], values) for n, values in self.categories.items()
+        ]
         if len(self.names) - len(self.numbers) > _DENSE_CATEGORIES:
             return sparse.hstack([*parts, sparse.csr_array(numbers)], format="csr")
         return np.hstack([*(part.toarray() for part in parts), numbers])
@@ -79,7 +83,9 @@ class TableEncoder(Stored):
             self._set_aside(name, "has different text in nearly every row, like an id or a name")
             return
         if len(counts) > _MAX_CATEGORIES:
-            note(f"column {quote(name)} has {len(counts):,} categories; the {_MAX_CATEGORIES:,} commonest are used")
+            note(
+                f"column {quote(name)} has {len(counts):,} categories; the {_MAX_CATEGORIES:,} commonest are used"
+            )
         if not (set(ours) & set(theirs)) - {""}:
             note(f"column {quote(name)} has no value in common between the domains")
         self.categories[name] = sorted(counts.nlargest(_MAX_CATEGORIES).index)
@@ -97,7 +103,9 @@ def _feature_positions(frame: pd.DataFrame) -> dict[str, int]:
     return found
 
 
-def _mismatch(source: pd.DataFrame, ours: dict[str, int], target: pd.DataFrame, theirs: dict[str, int]) -> str:
+def _mismatch(
+    source: pd.DataFrame, ours: dict[str, int], target: pd.DataFrame, theirs: dict[str, int]
+) -> str:
     sides = {
         "source": [source.columns[i] for key, i in ours.items() if key not in theirs],
         "target": [target.columns[i] for key, i in theirs.items() if key not in ours],
@@ -109,7 +117,9 @@ def _mismatch(source: pd.DataFrame, ours: dict[str, int], target: pd.DataFrame, 
 def _texts(column: pd.Series) -> pd.Series:
     """One spelling for each value, and "" for a missing one."""
     codes, distinct = pd.factorize(column)
-    return pd.Series(np.array([*(columns.key(as_text(value)) for value in distinct), ""], dtype=object)[codes])
+    return pd.Series(
+        np.array([*(columns.key(as_text(value)) for value in distinct), ""], dtype=object)[codes]
+    )
 
 
 def _numbers(column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -123,7 +133,9 @@ def _numbers(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     try:
         codes, distinct = pd.factorize(_texts(column))
     except TypeError as error:
-        raise InputError(f"column {quote(column.name)} holds lists or records; give each value a column") from error
+        raise InputError(
+            f"column {quote(column.name)} holds lists or records; give each value a column"
+        ) from error
     values = pd.to_numeric(pd.Series([_BOOLEANS.get(text, text) for text in distinct]), errors="coerce")
     stray = [text for text, value in zip(distinct, values, strict=True) if text and np.isnan(value)]
     return values.to_numpy(float)[codes], stray

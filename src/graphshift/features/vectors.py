@@ -48,7 +48,9 @@ class Vectoriser(Stored):
             self.n_counts = self.width - len(self.encoder.numbers)
         else:
             self.encoder, self.width, self.n_counts = None, source.shape[1], 0
-        self.frame_columns = [str(name) for name in source.columns] if isinstance(source, pd.DataFrame) else []
+        self.frame_columns = (
+            [str(name) for name in source.columns] if isinstance(source, pd.DataFrame) else []
+        )
         pair = self.transform(source), self.transform(target)
         self.non_negative = self.width > WIDE and all(part.min() >= 0 for part in pair)
         filled = sum(map(_count_filled, pair)) / (self.width * (pair[0].shape[0] + pair[1].shape[0]))
@@ -57,7 +59,9 @@ class Vectoriser(Stored):
         elif self.width > _TOO_WIDE_TO_FILL and filled < 0.2:
             self.style = "text"
         else:
-            self.style = "histogram" if self.non_negative and filled < 0.7 and not self.n_counts else "numbers"
+            self.style = (
+                "histogram" if self.non_negative and filled < 0.7 and not self.n_counts else "numbers"
+            )
         return pair
 
     @property
@@ -72,7 +76,9 @@ class Vectoriser(Stored):
         assert not isinstance(X, Graphs)
         expected = len(self.frame_columns) if self.encoder else self.width
         if (self.encoder is None or not isinstance(X, pd.DataFrame)) and X.shape[1] != expected:
-            raise InputError(f"the columns do not match: the source has {expected:,} and this data {X.shape[1]:,}")
+            raise InputError(
+                f"the columns do not match: the source has {expected:,} and this data {X.shape[1]:,}"
+            )
         if self.encoder:
             frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(dense(X), columns=self.frame_columns)
             X = self.encoder.transform(frame)
@@ -80,14 +86,19 @@ class Vectoriser(Stored):
             try:
                 X = X.to_numpy(float, na_value=np.nan)
             except (TypeError, ValueError) as error:
-                raise InputError("one domain is a plain array, so the other must hold only numbers") from error
+                raise InputError(
+                    "one domain is a plain array, so the other must hold only numbers"
+                ) from error
         self._check_finite(X)
         return X
 
     def _check_finite(self, X: Matrix) -> None:
         for rows in blocks(X.shape[0], 65536):
             part = X[rows]
-            if part.dtype.kind == "f" and (np.abs(part.data if sparse.issparse(X) else part) > np.float64(_LARGEST)).any():
+            if (
+                part.dtype.kind == "f"
+                and (np.abs(part.data if sparse.issparse(X) else part) > np.float64(_LARGEST)).any()
+            ):
                 row, column = (int(index[0]) for index in (abs(part) > np.float64(_LARGEST)).nonzero())
                 raise InputError(
                     f"{quote(self.names[column])} is infinite or beyond 1e100 in example {rows.start + row} "
@@ -109,7 +120,11 @@ def stack(parts: list[Matrix]) -> Matrix:
 
 def spaced(X: Matrix, limit: int) -> Matrix:
     """Up to `limit` rows, drawn the same way every time."""
-    return X if X.shape[0] <= limit else X[np.sort(np.random.default_rng(0).choice(X.shape[0], limit, replace=False))]
+    return (
+        X
+        if X.shape[0] <= limit
+        else X[np.sort(np.random.default_rng(0).choice(X.shape[0], limit, replace=False))]
+    )
 
 
 def _count_filled(X: Matrix) -> int:

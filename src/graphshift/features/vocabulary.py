@@ -51,7 +51,9 @@ class GraphVocabulary(Stored):
     def align(self, graphs: GraphSet) -> GraphSet:
         """The graphs with just the agreed data, and attributes in the agreed order."""
         if graphs.ego != self.ego:
-            raise InputError(f"the model is for {'ego networks' if self.ego else 'whole graphs'}; these are not")
+            raise InputError(
+                f"the model is for {'ego networks' if self.ego else 'whole graphs'}; these are not"
+            )
         position = {name: i for i, name in enumerate(graphs.attribute_names)}
         if missing := [name for name in self.attributes if name not in position]:
             raise InputError(f"these graphs lack the node attributes {listing(missing)}")
@@ -61,7 +63,9 @@ class GraphVocabulary(Stored):
         columns = [position[name] for name in self.attributes]
         return replace(
             graphs,
-            attributes=graphs.attributes if self.attributes == graphs.attribute_names else graphs.attributes[:, columns],
+            attributes=graphs.attributes
+            if self.attributes == graphs.attribute_names
+            else graphs.attributes[:, columns],
             attribute_names=self.attributes,
             node_labels=_expect("Node", self.node_labels, graphs.node_labels, graphs.n_nodes),
             edge_labels=_expect("Edge", self.edge_labels, graphs.edge_labels, len(graphs.indices)),
@@ -129,7 +133,11 @@ def _expect(kind: str, style: str | None, labels: Labels | None, count: int) -> 
         raise InputError(f"the model was trained with {kind.lower()} labels, and these graphs have none")
     found = _style(labels)
     # A few numeric names among words are normal; a file of bare codes is not.
-    if found != style and (found != "bare codes" or labels.anonymous) and (style, found) != ("bare codes", "names"):
+    if (
+        found != style
+        and (found != "bare codes" or labels.anonymous)
+        and (style, found) != ("bare codes", "names")
+    ):
         raise InputError(
             f"the model's {kind.lower()} labels are {style} and these are {found}; {_remedy(kind, style, found)}"
         )

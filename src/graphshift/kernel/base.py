@@ -47,10 +47,14 @@ class VectorAdapter(Adapter):
         self._learn(source, target, task)
         ranked = np.sort(self._scores(self.scaler_.transform(spaced(target, 1000), "target")), axis=1)
         # Scores have no natural scale, so the typical lead of the winner is set to odds of e to 1.
-        self.temperature_ = max(float(np.median(ranked[:, -1] - ranked[:, -2])), 1e-3 * float(ranked.std()), 1e-12)
+        self.temperature_ = max(
+            float(np.median(ranked[:, -1] - ranked[:, -2])), 1e-3 * float(ranked.std()), 1e-12
+        )
 
     def _learn(self, source: Matrix, target: Matrix, task: Task) -> None:
-        self._solve(self.scaler_.transform(source, "source"), task.y, self.scaler_.transform(target, "target"))
+        self._solve(
+            self.scaler_.transform(source, "source"), task.y, self.scaler_.transform(target, "target")
+        )
 
     def _bytes_needed(self, n: int, width: int) -> int:
         return 8 * (6 * n * min(n, width) + 6 * min(n, width) ** 2)

@@ -46,9 +46,13 @@ class BDA(SubspaceAdapter):
         self.scaling = scaling
         self.random_state = random_state
 
-    def _directions(self, source: np.ndarray, y: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _directions(
+        self, source: np.ndarray, y: np.ndarray, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         problem = TransferComponents(np.vstack([source, target]))
-        E = marginal = np.sqrt((1 - self.balance) * len(self.classes_)) * marginal_difference(len(y), len(target))
+        E = marginal = np.sqrt((1 - self.balance) * len(self.classes_)) * marginal_difference(
+            len(y), len(target)
+        )
         pseudo = np.full(len(target), -1)
         for _ in track(range(self.iterations), "BDA"):
             W = problem.X.T @ problem.solve(E, 1 / self.ridge, self.n_components)

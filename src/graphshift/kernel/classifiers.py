@@ -44,12 +44,16 @@ def single_precision(X: Matrix) -> Matrix:
     return sparse.csr_array((data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), shape=X.shape)
 
 
-def grow_forest(X: Matrix, y: np.ndarray, seed: int, *, extra: bool = False, **options: object) -> RandomForestClassifier:
+def grow_forest(
+    X: Matrix, y: np.ndarray, seed: int, *, extra: bool = False, **options: object
+) -> RandomForestClassifier:
     """A class-balanced forest, of 100 trees unless `options` say otherwise."""
     forest = ExtraTreesClassifier if extra else RandomForestClassifier
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
-        return forest(class_weight="balanced", random_state=seed, n_jobs=threads(), **options).fit(single_precision(X), y)
+        return forest(class_weight="balanced", random_state=seed, n_jobs=threads(), **options).fit(
+            single_precision(X), y
+        )
 
 
 class Forest(Stored):

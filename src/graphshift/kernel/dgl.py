@@ -101,10 +101,14 @@ class DGL(VectorAdapter):
         if self.loss == "svm":
             self.alpha_, self.bias_ = manifold.laplacian_svm(K, F, y, self.lambda1, self.lambda2)
         else:
-            self.alpha_ = manifold.laplacian_rls(K, F, y, self._targets(y)[y[y >= 0]], self.lambda1, self.lambda2)
+            self.alpha_ = manifold.laplacian_rls(
+                K, F, y, self._targets(y)[y[y >= 0]], self.lambda1, self.lambda2
+            )
             self.bias_ = np.zeros(len(self.classes_))
 
-    def _solve_on_landmarks(self, source: Matrix, y: np.ndarray, target: Matrix, rng: np.random.Generator) -> None:
+    def _solve_on_landmarks(
+        self, source: Matrix, y: np.ndarray, target: Matrix, rng: np.random.Generator
+    ) -> None:
         """The same objective over the span of a few source examples, with the graph term from a sample."""
         labelled, unlabelled = rng.permutation(np.flatnonzero(y >= 0)), rng.permutation(np.flatnonzero(y < 0))
         # The solution lies mostly in the span of the labelled examples, so they are preferred.
@@ -124,9 +128,14 @@ class DGL(VectorAdapter):
 
         n_classes = len(self.classes_)
         if self.loss == "svm":
-            self.alpha_, self.bias_ = manifold.landmark_svm(kernel_blocks, penalty, sampled.mean(axis=0), n_classes)
+            self.alpha_, self.bias_ = manifold.landmark_svm(
+                kernel_blocks, penalty, sampled.mean(axis=0), n_classes
+            )
         else:
-            self.alpha_, self.bias_ = manifold.landmark_rls(kernel_blocks, penalty, self._targets(y)), np.zeros(n_classes)
+            self.alpha_, self.bias_ = (
+                manifold.landmark_rls(kernel_blocks, penalty, self._targets(y)),
+                np.zeros(n_classes),
+            )
 
     def _kernel(self, A: Matrix, B: Matrix) -> np.ndarray:
         return gaussian(A, B, 1 / (2 * self.sigma**2))

@@ -34,12 +34,16 @@ class GFK(SubspaceAdapter):
 
     unit_rows = False
 
-    def __init__(self, n_components: Count = 20, scaling: Scaling = "auto", random_state: Seed | None = 0) -> None:
+    def __init__(
+        self, n_components: Count = 20, scaling: Scaling = "auto", random_state: Seed | None = 0
+    ) -> None:
         self.n_components = n_components
         self.scaling = scaling
         self.random_state = random_state
 
-    def _directions(self, source: np.ndarray, y: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _directions(
+        self, source: np.ndarray, y: np.ndarray, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         count = min(self.n_components, (source.shape[1] + 1) // 2)
         ours, theirs = principal_axes(source, count), principal_axes(target, count)
         count = min(ours.shape[1], theirs.shape[1])

@@ -34,7 +34,9 @@ class GuidedSubspace:
     makes the singular value decomposition small.
     """
 
-    def __init__(self, source: np.ndarray, y: np.ndarray, target: np.ndarray, alpha: float, beta: float) -> None:
+    def __init__(
+        self, source: np.ndarray, y: np.ndarray, target: np.ndarray, alpha: float, beta: float
+    ) -> None:
         self.source, self.target, self.alpha, self.beta = source, target, alpha, beta
         self.known, self.n_classes = y[y >= 0], y.max() + 1
         self.X = np.vstack([source[y >= 0], target])

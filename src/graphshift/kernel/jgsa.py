@@ -70,7 +70,9 @@ class JGSA(SubspaceAdapter):
         self.scaling = scaling
         self.random_state = random_state
 
-    def _directions(self, source: np.ndarray, y: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _directions(
+        self, source: np.ndarray, y: np.ndarray, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         problem = CoupledProjections(source[y >= 0], y[y >= 0], target, self.beta)
         marginal = np.sqrt(len(self.classes_)) * marginal_difference(len(source), len(target))
         pseudo = nearest_labels(target, source, y)

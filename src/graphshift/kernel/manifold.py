@@ -18,14 +18,18 @@ _SWEEPS = 10
 _BIAS_FEATURE = 0.1
 
 
-def laplacian_rls(K: np.ndarray, F: np.ndarray, y: np.ndarray, Y: np.ndarray, l1: float, l2: float) -> np.ndarray:
+def laplacian_rls(
+    K: np.ndarray, F: np.ndarray, y: np.ndarray, Y: np.ndarray, l1: float, l2: float
+) -> np.ndarray:
     """alpha = (J K + l1 I + l2 L K)^-1 J Y, where `Y` has a row for each labelled example."""
     right = np.zeros((len(y), Y.shape[1]))
     right[y >= 0] = Y
     return linalg.solve((y >= 0)[:, None] * K + l1 * np.eye(len(K)) + l2 * F @ (F.T @ K), right)
 
 
-def laplacian_svm(K: np.ndarray, F: np.ndarray, y: np.ndarray, l1: float, l2: float) -> tuple[np.ndarray, np.ndarray]:
+def laplacian_svm(
+    K: np.ndarray, F: np.ndarray, y: np.ndarray, l1: float, l2: float
+) -> tuple[np.ndarray, np.ndarray]:
     """alpha = G J' Y beta and the biases, one class against the rest, with G = (2 l1 I + 2 l2 L K)^-1.
 
     beta solves the usual SVM dual, with box [0, 1], for the kernel J K G J'.
@@ -50,10 +54,14 @@ def landmark_rls(blocks: Blocks, penalty: np.ndarray, targets: np.ndarray) -> np
     for K, y in blocks():
         system += K.T @ K
         right += K.T @ targets[y]
-    return linalg.cho_solve(linalg.cho_factor(system + 1e-12 * system.trace() / len(system) * np.eye(len(system))), right)
+    return linalg.cho_solve(
+        linalg.cho_factor(system + 1e-12 * system.trace() / len(system) * np.eye(len(system))), right
+    )
 
 
-def landmark_svm(blocks: Blocks, penalty: np.ndarray, centre: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+def landmark_svm(
+    blocks: Blocks, penalty: np.ndarray, centre: np.ndarray, n_classes: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The alpha and biases that minimise the hinge loss + alpha' penalty alpha, one class against the rest.
 
     Dual coordinate descent, one block in memory at a time (Yu et al. 2010). Features are taken about

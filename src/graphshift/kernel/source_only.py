@@ -46,7 +46,9 @@ class PlainScaler(Stored):
     def transform(self, X: Matrix) -> Matrix:
         if self.style == "fingerprints":
             ego = self.columns.transform(dense(X[:, self.n_counts :]))
-            return sparse.hstack([CountScaler().transform(X[:, : self.n_counts]), sparse.csr_array(ego)], format="csr")
+            return sparse.hstack(
+                [CountScaler().transform(X[:, : self.n_counts]), sparse.csr_array(ego)], format="csr"
+            )
         if self.style == "sparse numbers":
             return _without_gaps(X) @ sparse.diags_array(self.scale)
         return self.counts.transform(X) if self.style == "counts" else self.columns.transform(dense(X))
@@ -66,7 +68,9 @@ class Yardstick(Stored):
         self.linear = Logistic(scaler.transform(X), y, scaler.C)
         self.forest = None
         if scaler.style == "fingerprints":
-            self.forest = Forest(grow_forest(X, y, seed, max_samples=_TREE_ROWS if len(y) > _TREE_ROWS else None))
+            self.forest = Forest(
+                grow_forest(X, y, seed, max_samples=_TREE_ROWS if len(y) > _TREE_ROWS else None)
+            )
 
     def proba(self, X: Matrix) -> np.ndarray:
         linear = self.linear.proba(self.scaler.transform(X))

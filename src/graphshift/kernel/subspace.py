@@ -12,7 +12,14 @@ from graphshift.core.estimator import Domain
 from graphshift.features.scaling import unit_rows
 from graphshift.features.vectors import dense, stack
 from graphshift.kernel.base import VectorAdapter
-from graphshift.kernel.linalg import psd_factor, scatter, span, squared_distances, top_eigenpairs, unit_columns
+from graphshift.kernel.linalg import (
+    psd_factor,
+    scatter,
+    span,
+    squared_distances,
+    top_eigenpairs,
+    unit_columns,
+)
 
 
 def class_distances(queries: np.ndarray, points: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -78,12 +85,16 @@ class SubspaceAdapter(VectorAdapter):
     unit_embedding: ClassVar[bool] = False
 
     @abstractmethod
-    def _directions(self, source: np.ndarray, y: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _directions(
+        self, source: np.ndarray, y: np.ndarray, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The source's and the target's projection matrices."""
 
     def _solve(self, source: Matrix, y: np.ndarray, target: Matrix) -> None:
         ours, theirs, lift = joint_span(source, target)
-        self.projections_ = dict(zip(("source", "target"), map(lift, self._directions(ours, y, theirs)), strict=True))
+        self.projections_ = dict(
+            zip(("source", "target"), map(lift, self._directions(ours, y, theirs)), strict=True)
+        )
         self.points_, self.point_classes_ = self._project(source[y >= 0], "source"), y[y >= 0]
 
     def _project(self, X: Matrix, domain: Domain) -> np.ndarray:
@@ -96,7 +107,9 @@ class SubspaceAdapter(VectorAdapter):
         return -class_distances(self._project(X, "target"), self.points_, self.point_classes_)
 
 
-def joint_span(source: Matrix, target: Matrix) -> tuple[np.ndarray, np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+def joint_span(
+    source: Matrix, target: Matrix
+) -> tuple[np.ndarray, np.ndarray, Callable[[np.ndarray], np.ndarray]]:
     """Both domains in the coordinates of `span`, and its map back."""
     X, lift = span(stack([source, target]))
     return X[: source.shape[0]], X[source.shape[0] :], lift

@@ -20,14 +20,20 @@ class TCA(SubspaceAdapter):
     unit_embedding = True
 
     def __init__(
-        self, n_components: Count = 30, ridge: Positive = 1.0, scaling: Scaling = "auto", random_state: Seed | None = 0
+        self,
+        n_components: Count = 30,
+        ridge: Positive = 1.0,
+        scaling: Scaling = "auto",
+        random_state: Seed | None = 0,
     ) -> None:
         self.n_components = n_components
         self.ridge = ridge
         self.scaling = scaling
         self.random_state = random_state
 
-    def _directions(self, source: np.ndarray, y: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _directions(
+        self, source: np.ndarray, y: np.ndarray, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         X = np.vstack([source, target])
         E = marginal_difference(len(source), len(target))
         W = X.T @ TransferComponents(X).solve(E, 1 / self.ridge, self.n_components)

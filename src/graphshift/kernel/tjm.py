@@ -38,7 +38,9 @@ class TJM(SubspaceAdapter):
         self.scaling = scaling
         self.random_state = random_state
 
-    def _directions(self, source: np.ndarray, y: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _directions(
+        self, source: np.ndarray, y: np.ndarray, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         problem = TransferComponents(np.vstack([source, target]))
         E = marginal_difference(len(source), len(target))
         inverse_g = np.ones(len(E))

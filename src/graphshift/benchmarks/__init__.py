@@ -1,0 +1,1 @@
+"""Suites, the runner, tables and figures."""

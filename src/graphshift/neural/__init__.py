@@ -1,0 +1,1 @@
+"""The neural methods. torch is imported here and nowhere else."""
