@@ -1,0 +1,6 @@
+"""python -m graphshift"""
+
+from graphshift.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
