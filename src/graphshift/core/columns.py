@@ -1,5 +1,6 @@
 """Column names, which match whatever their case or padding."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from graphshift.core.errors import InputError, quote
@@ -9,7 +10,7 @@ LABEL_NAMES = ("label", "class", "target", "y")
 
 
 def key(name: object) -> str:
-    return " ".join(str(name).split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", str(name)).split()).casefold()
 
 
 def positions(names: Iterable[object]) -> dict[str, int]:
