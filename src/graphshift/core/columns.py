@@ -1,4 +1,4 @@
-"""Column names, which match whatever their case or padding."""
+"""Column names, which match whatever their case or padding, and the marks for an empty cell."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -7,6 +7,8 @@ from graphshift.core.errors import InputError, quote
 
 ID_NAMES = ("id", "unnamed: 0")
 LABEL_NAMES = ("label", "class", "target", "y")
+# These are gaps among numbers and dates. Among categories most are kept: NA is also a country.
+GAPS = frozenset({"", "?", "nan", "na", "n/a", "null", "none", "<na>", "#n/a", "#div/0!", "-", "--", "."})
 
 
 def key(name: object) -> str:

@@ -42,9 +42,16 @@ def save(model: Stored, path: str | Path) -> None:
     tree = _encode(model, arrays)
     blob = safetensors.numpy.save(arrays)
     manifest = {"format": FORMAT, "sha256": _digest(tree, blob), "model": tree}
-    with whole_file(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_TREE), json.dumps(manifest), zipfile.ZIP_DEFLATED)
-        archive.writestr(zipfile.ZipInfo(_ARRAYS), blob, zipfile.ZIP_DEFLATED, compresslevel=1)
+    members = {_TREE: json.dumps(manifest).encode(), _ARRAYS: blob}
+    with whole_file(path) as scratch:
+        # A model that packs so well that `load` would take it for a zip bomb is stored unpacked.
+        for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
+            with zipfile.ZipFile(scratch, "w") as archive:
+                for name, content in members.items():
+                    archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
+                if all(map(_within_limits, archive.infolist())):
+                    return
+        raise InputError(f"{path}: the model is too large for a model file")
 
 
 def load(path: str | Path) -> Any:
@@ -70,10 +77,16 @@ def load(path: str | Path) -> Any:
             raise InputError(f"not a graphshift model, or a damaged one ({error})") from error
 
 
+def _within_limits(info: zipfile.ZipInfo) -> bool:
+    return info.file_size <= min(_LIMITS[info.filename], 2**24 + 200 * info.compress_size)
+
+
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     info = archive.getinfo(name)
-    if info.file_size > min(_LIMITS[name], 2**24 + 200 * info.compress_size):
-        raise ValueError(f"{name} unpacks to {info.file_size:,} bytes")
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name} is compressed with a method other than deflate")
+    if not _within_limits(info) or info.compress_size > Path(str(archive.filename)).stat().st_size:
+        raise ValueError(f"{name} unpacks to {info.file_size:,} bytes, past the limit")
     with archive.open(info) as member:
         return member.read(info.file_size)
 
@@ -122,7 +135,9 @@ def _decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
         case "dict":
             return dict(_decode(content, arrays))
         case "texts":
-            return np.array(content, dtype=str)
+            if len(content) * max(map(len, content), default=0) > _LIMITS[_TREE]:
+                raise ValueError("an array of text is past the limit")
+            return np.array([str(text) for text in content], dtype=str)
         case "array":
             return arrays[content]
         case "csr":
@@ -132,6 +147,8 @@ def _decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
             return matrix
         case "object":
             name, state = content
+            if any(key.startswith("_") for key in state):
+                raise ValueError(f"{quote(name)} has a private attribute")
             stored = object.__new__(_stored_type(name))
             vars(stored).update({key: _decode(item, arrays) for key, item in state.items()})
             stored.check_loaded()

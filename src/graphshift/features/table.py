@@ -1,5 +1,6 @@
 """Data frames of numbers, categories, booleans and dates as matrices."""
 
+import re
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from pandas.api import types
 from scipy import sparse
 
 from graphshift.core import columns
+from graphshift.core.columns import GAPS
 from graphshift.core.data import Matrix
 from graphshift.core.errors import InputError, listing, note, quote
 from graphshift.core.labels import as_text
@@ -16,10 +18,11 @@ from graphshift.core.model_file import Stored
 _MAX_CATEGORIES = 1000
 _DENSE_CATEGORIES = 500
 _BOOLEANS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_QUANTITY = re.compile(r"[-+(<>~$€£ ]*\d[\d.,' ]*(?: [^\W\d][\w/]{0,7}|[%€$£)-]|°[cf]?|[kmc]?[gml]|)")
 
 
 class TableEncoder(Stored):
-    """Numbers pass through, with NaN where missing; each category becomes a 0/1 column, and these come first."""
+    """Each category becomes a 0/1 column. Numbers follow these, with NaN where one is missing."""
 
     def fit(self, source: pd.DataFrame, target: pd.DataFrame) -> Self:
         ours, theirs = _feature_positions(source), _feature_positions(target)
@@ -27,6 +30,7 @@ class TableEncoder(Stored):
             raise InputError(_mismatch(source, ours, target, theirs))
         self.numbers: list[str] = []
         self.categories: dict[str, list[str]] = {}
+        self.dates: list[str] = []
         self.unused: list[str] = []
         for key in sorted(ours, key=lambda name: (len(name), name)):
             name = str(source.columns[ours[key]]).strip()
@@ -50,8 +54,13 @@ class TableEncoder(Stored):
             note(f"columns that the model does not use were set aside: {listing(sorted(extra))}")
         numbers = np.empty((len(frame), len(self.numbers)), order="F")
         for i, name in enumerate(self.numbers):
-            numbers[:, i], stray = _numbers(frame.iloc[:, found[columns.key(name)]])
-            if stray:
+            column = frame.iloc[:, found[columns.key(name)]]
+            numbers[:, i], stray = _numbers(column)
+            if (name in self.dates) != _is_dates(column) and not np.isnan(numbers[:, i]).all():
+                raise InputError(
+                    f"column {quote(name)} holds dates in one place and plain numbers in another"
+                )
+            if stray := [text for text in stray if text not in GAPS]:
                 raise InputError(f"column {quote(name)} should hold numbers, but holds {listing(stray, 3)}")
         if not self.categories:
             return numbers
@@ -65,10 +74,20 @@ class TableEncoder(Stored):
     def _classify(self, name: str, ours: pd.Series, theirs: pd.Series) -> None:
         (a, stray_a), (b, stray_b) = _numbers(ours), _numbers(theirs)
         stray = stray_a + stray_b
+        if GAPS.issuperset(stray) and not (stray and _BOOLEANS.keys() & {*_texts(ours), *_texts(theirs)}):
+            stray = stray_a = stray_b = []
         if (np.isnan(a).all() and not stray_a) or (np.isnan(b).all() and not stray_b):
             self._set_aside(name, "is empty in at least one domain")
         elif not stray and not isinstance(ours.dtype, pd.CategoricalDtype):
             self.numbers.append(name)
+            self.dates += [name] * _is_dates(ours)
+        elif stray and (_is_dates(ours) or _is_dates(theirs)):
+            raise InputError(f"column {quote(name)} holds dates, but also {listing(stray, 3)}")
+        elif sum(bool(_QUANTITY.fullmatch(text)) for text in set(stray)) > max(10, 0.8 * len(set(stray))):
+            raise InputError(
+                f"column {quote(name)} holds numbers with units or other marks ({listing(stray, 3)}); "
+                "leave just the numbers, or drop the column with --ignore"
+            )
         elif stray and len(np.unique(np.concatenate([a, b]))) > max(10, 3 * len(set(stray))):
             raise InputError(
                 f"column {quote(name)} holds numbers, but also {listing(sorted(set(stray)), 3)}; "
@@ -84,7 +103,7 @@ class TableEncoder(Stored):
             return
         if len(counts) > _MAX_CATEGORIES:
             note(
-                f"column {quote(name)} has {len(counts):,} categories; the {_MAX_CATEGORIES:,} commonest are used"
+                f"column {quote(name)} has {len(counts):,} values; the {_MAX_CATEGORIES:,} commonest are used"
             )
         if not (set(ours) & set(theirs)) - {""}:
             note(f"column {quote(name)} has no value in common between the domains")
@@ -116,26 +135,30 @@ def _mismatch(
 
 def _texts(column: pd.Series) -> pd.Series:
     """One spelling for each value, and "" for a missing one."""
-    codes, distinct = pd.factorize(column)
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError as error:
+        raise InputError(
+            f"column {quote(column.name)} holds lists or records; give each value a column"
+        ) from error
     return pd.Series(
         np.array([*(columns.key(as_text(value)) for value in distinct), ""], dtype=object)[codes]
     )
 
 
+def _is_dates(column: pd.Series) -> bool:
+    return bool(types.is_datetime64_any_dtype(column))
+
+
 def _numbers(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """The column as floats, and the distinct values that are not numbers. Dates count days."""
-    if types.is_datetime64_any_dtype(column):
+    if _is_dates(column):
         column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
     if types.is_timedelta64_dtype(column):
         column = column / pd.Timedelta(days=1)
     if types.is_numeric_dtype(column):
         return column.to_numpy(float, na_value=np.nan), []
-    try:
-        codes, distinct = pd.factorize(_texts(column))
-    except TypeError as error:
-        raise InputError(
-            f"column {quote(column.name)} holds lists or records; give each value a column"
-        ) from error
+    codes, distinct = pd.factorize(_texts(column))
     values = pd.to_numeric(pd.Series([_BOOLEANS.get(text, text) for text in distinct]), errors="coerce")
     stray = [text for text, value in zip(distinct, values, strict=True) if text and np.isnan(value)]
     return values.to_numpy(float)[codes], stray

@@ -91,6 +91,11 @@ def _shared(kind: str, source: Labels | None, target: Labels | None) -> str | No
     elif source.anonymous and target.anonymous and _look_permuted(source, target):
         problem = f"the two domains seem to number their {kind.lower()} labels differently"
     else:
+        if source.anonymous or target.anonymous:
+            note(
+                f"{kind.lower()} labels are bare codes, and were matched by number; if the domains number "
+                f"them differently, {_HOW_TO_NAME.format(kind=kind)}"
+            )
         _note_unseen(kind, source, target)
         return ours
     if kind == "Edge":
@@ -138,9 +143,8 @@ def _expect(kind: str, style: str | None, labels: Labels | None, count: int) -> 
         and (found != "bare codes" or labels.anonymous)
         and (style, found) != ("bare codes", "names")
     ):
-        raise InputError(
-            f"the model's {kind.lower()} labels are {style} and these are {found}; {_remedy(kind, style, found)}"
-        )
+        remedy = _remedy(kind, style, found)
+        raise InputError(f"the model's {kind.lower()} labels are {style} and these are {found}; {remedy}")
     if style == "bare codes" and found == "names" and not any(name.isdigit() for name in labels.names):
         raise InputError(f"the model's {kind.lower()} labels are bare codes and these are names")
     return labels

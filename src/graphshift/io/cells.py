@@ -15,8 +15,6 @@ from graphshift.core import columns
 from graphshift.core.errors import InputError, quote
 from graphshift.io.dates import parse_dates
 
-# These are gaps among numbers and dates. Among categories most are kept: NA is also a country.
-GAPS = frozenset({"", "?", "nan", "na", "n/a", "null", "none", "<na>", "#n/a", "#div/0!", "-", "--", "."})
 _COMMON_GAPS = pa.array(["", "?", "NA"])
 _EXPONENT = r"([eE][+-]?\d+)?"
 _NUMBER = {
@@ -74,7 +72,7 @@ class Conventions:
             return InputError(f"{place}: {quote(distinct[index].as_py())} in column {quote(name)} {problem}")
 
         lower = pc.utf8_lower(distinct)
-        gap = np.asarray(pc.is_in(lower, pa.array(GAPS)))
+        gap = np.asarray(pc.is_in(lower, pa.array(columns.GAPS)))
         if (gap | _matches(lower, "true|false")).all() and not gap.all():
             return pd.arrays.BooleanArray(_matches(lower, "true")[codes], gap[codes])
         mark = _evident_mark(distinct) or self.decimal or self.assumed_decimal

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from graphshift.core import columns
+from graphshift.core.columns import GAPS
 from graphshift.core.errors import InputError, listing, note
-from graphshift.io.cells import GAPS
 from graphshift.io.molecules import look_like_smiles
 
 Row: TypeAlias = tuple[int, list[str]]

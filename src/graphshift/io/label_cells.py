@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from graphshift.core import labels
+from graphshift.core.columns import GAPS
 from graphshift.core.errors import listing, note
-from graphshift.io.cells import GAPS
 
 _ALWAYS_GAPS = {"n/a", "#n/a", "<na>"}
 

@@ -95,6 +95,9 @@ def read_text(file: File) -> str:
 def open_zip(file: File) -> Iterator[zipfile.ZipFile]:
     """An archive whose unpacked size is within the limit."""
     with parsing("a zip file"), file.open("rb") as stream, zipfile.ZipFile(stream) as archive:
+        # zipfile bounds what it unpacks at a time for these two methods only.
+        if {info.compress_type for info in archive.infolist()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise InputError("the zip is compressed with a method other than deflate; unpack it first")
         check_unpacked(sum(info.file_size for info in archive.infolist()), stream.seek(0, io.SEEK_END))
         yield archive
 
