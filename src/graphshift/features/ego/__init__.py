@@ -1,0 +1,1 @@
+"""From a social network to ego networks."""
