@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from graphshift import __version__
-from graphshift.cli import methods, terminal
+from graphshift.cli import adapt, demo, ego_nets, evaluate, inspect, methods, predict, terminal
 from graphshift.core.errors import InputError, TrainingError, collect_notes
 
 app = typer.Typer(
@@ -20,6 +20,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+app.command("demo")(demo.command)
+app.command("adapt")(adapt.command)
+app.command("predict")(predict.command)
+app.command("evaluate")(evaluate.command)
+app.command("inspect")(inspect.command)
+app.command("ego-nets")(ego_nets.command)
 app.command("methods")(methods.command)
 
 

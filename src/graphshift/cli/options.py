@@ -27,7 +27,9 @@ Ignore = Annotated[
 ]
 Decimal = Annotated[
     str | None,
-    typer.Option("--decimal", metavar="MARK", help="The decimal mark, '.' or ',', where a file leaves doubt."),
+    typer.Option(
+        "--decimal", metavar="MARK", help="The decimal mark, '.' or ',', where a file leaves doubt."
+    ),
 ]
 MinusOne = Annotated[
     Literal["class", "unlabelled"] | None,

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -19,6 +21,11 @@ def _inert(text: str) -> str:
 
 def say(text: str = "") -> None:
     print(_inert(text))
+
+
+def paragraph(text: str) -> None:
+    """Print prose, wrapped only on a terminal."""
+    say(textwrap.fill(text, min(shutil.get_terminal_size().columns, 110)) if sys.stdout.isatty() else text)
 
 
 def warn(text: str) -> None:
@@ -65,6 +72,8 @@ def progress_bars() -> Iterator[None]:
         bars.start()
         try:
             for step in steps:
+                if isinstance(step, str):
+                    bars.update(task, description=_inert(f"{description}: {step}"))
                 yield step
                 bars.advance(task)
         finally:
