@@ -1,6 +1,7 @@
 """Class labels: which are missing, which are the same, and what -1 means."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal
@@ -33,7 +34,7 @@ def canonical(value: Any) -> Any:
 
 def parse(text: str) -> Any:
     """A label typed as text. Plain numbers become numbers; 007 stays text."""
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     if match := _NUMBER.fullmatch(text):
         return canonical(float(text)) if match[2] or match[3] else int(text)
     return canonical(text)

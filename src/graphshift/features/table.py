@@ -83,7 +83,7 @@ class TableEncoder(Stored):
             self.dates += [name] * _is_dates(ours)
         elif stray and (_is_dates(ours) or _is_dates(theirs)):
             raise InputError(f"column {quote(name)} holds dates, but also {listing(stray, 3)}")
-        elif sum(bool(_QUANTITY.fullmatch(text)) for text in set(stray)) > max(10, 0.8 * len(set(stray))):
+        elif stray and _are_quantities(set(stray), len(np.unique(np.concatenate([a, b])))):
             raise InputError(
                 f"column {quote(name)} holds numbers with units or other marks ({listing(stray, 3)}); "
                 "leave just the numbers, or drop the column with --ignore"
@@ -144,6 +144,12 @@ def _texts(column: pd.Series) -> pd.Series:
     return pd.Series(
         np.array([*(columns.key(as_text(value)) for value in distinct), ""], dtype=object)[codes]
     )
+
+
+def _are_quantities(texts: set[str], n_numbers: int) -> bool:
+    """Whether a column's text is measurements such as "12 kg" or "<0.5", too varied to be categories."""
+    count = sum(bool(_QUANTITY.fullmatch(text)) for text in texts)
+    return count > 0.8 * len(texts) and count + n_numbers > 20
 
 
 def _is_dates(column: pd.Series) -> bool:

@@ -22,6 +22,7 @@ _NUMBER = {
     ",": rf"[+-]?((\d+|[1-9]\d{{0,2}}([. ']\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}",
 }
 _EITHER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_BOOKKEEPING = re.compile(r"\([\d ]*\d[.,][\d.,]+\)|[\d ]*\d[.,][\d.,]+-")
 _INFINITY = r"[+-]?(?i:inf|infinity)"
 
 
@@ -106,7 +107,11 @@ def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 
 def _tidy(text: str) -> str:
-    return text if text.isascii() else re.sub("[\u2212\u2013]", "-", unicodedata.normalize("NFKC", text))
+    """Plain digits, and a plain minus sign for the typographer's and for the accountant's (3.5) or 3.5-."""
+    if not text.isascii():
+        text = re.sub("[\u2212\u2013]", "-", unicodedata.normalize("NFKC", text))
+    negative = text.endswith((")", "-")) and _BOOKKEEPING.fullmatch(text)
+    return f"-{text.strip('()-')}" if negative else text
 
 
 def _blank(cells: pa.Array) -> pa.Array:

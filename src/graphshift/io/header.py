@@ -56,10 +56,20 @@ def _skip_titles(cells: list[list[str]], used: int, expected: Collection[str]) -
     top = 0
     while top < len(cells) - 1 and _is_title(cells[top], used):
         top += 1
+    if _names_groups(cells[top], cells[top + 1 :], {*expected, *_USUAL_NAMES}):
+        top += 1
     if _is_header(cells[top], cells[top + 1 :], expected):
         return top
     # With no header below it, a sparse row could be an example with gaps, so only lone text goes.
     return next((i for i in range(top) if len(cells[i]) > 1 and not cells[i][0].startswith("#")), top)
+
+
+def _names_groups(row: list[str], below: list[list[str]], known: set[str]) -> bool:
+    """Whether a row of words stands above the real header: the next row, which has the known names."""
+    if len(below) < 2 or any(map(_is_value, row + below[0])) or known.intersection(map(columns.key, row)):
+        return False
+    later = {columns.key(cell) for cells in below[1:] for cell in cells}
+    return bool(known.intersection(map(columns.key, below[0])) - later) and any(map(_is_value, later))
 
 
 def _is_title(row: list[str], used: int) -> bool:

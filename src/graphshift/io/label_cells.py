@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphshift.core import labels
+from graphshift.core import columns, labels
 from graphshift.core.columns import GAPS
 from graphshift.core.errors import listing, note
 
@@ -23,7 +23,7 @@ def parse_labels(texts: Sequence[str] | np.ndarray) -> np.ndarray:
 
 
 def _parse(text: str) -> Any:
-    text = " ".join(unicodedata.normalize("NFC", text).split())
+    text = " ".join(text.split())
     if re.fullmatch(r"[-+\u2212]?\d+([.,]0{1,2})?", text):
         text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace(",", ".")
     return labels.parse(text)
@@ -48,11 +48,13 @@ def tidy_labels(y: np.ndarray | None) -> np.ndarray | None:
     commonest: dict[str, str] = {}
     for word in real:
         # Case can be all that tells classes apart: a and A, or the genotypes Aa and aa.
-        telling = len(set(word.casefold())) == 1
-        if not telling and (usual := commonest.setdefault(word.casefold(), word)) != word:
+        folded = columns.key(word).removesuffix(".")
+        if len(set(folded)) > 1 and (usual := commonest.setdefault(folded, word)) != word:
             changes[word] = usual
     if merged := [word for word, usual in changes.items() if usual]:
-        note(f"labels that differ from a commoner one only in letter case were merged: {listing(merged)}")
+        note(
+            f"labels that differ from a commoner one only in letter case or a full stop were merged: {listing(merged)}"
+        )
     if changes:
         y = np.array([changes.get(label, label) for label in y], dtype=object)
     return y if any(changes.get(label, label) is not None for label in counts) else None
