@@ -37,7 +37,7 @@ def twitch_domain(zip_path: Path, language: str, cache: Path) -> Dataset:
 
 
 def cascade_tables(zip_path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Links and actions. A line is a cascade: its first user, who has no time, then pairs of user and time."""
+    """Links and actions. A line is a cascade: its first user, untimed, then pairs of user and time."""
     with zipfile.ZipFile(zip_path) as archive:
         graph = _member(archive, "graph.txt").open("rb")
         links = pd.read_csv(graph, sep=" ", skiprows=1, names=["source", "target"], dtype=str)

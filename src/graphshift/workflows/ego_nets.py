@@ -191,7 +191,7 @@ def _plan_nodes(
         linked = network.graph.degrees > 0
         if linked[listed].sum() < _LEAST_OVERLAP * min(len(listed), linked.sum()):
             raise InputError(
-                f"few or none of its users are in the network: it has {listing(users, 3)}, and the links have "
+                f"few or none of its users are in the network: it has {listing(users, 3)}, and links have "
                 f"{listing(links['source'].unique(), 3)}. Name the column of users with --id"
             )
         values, names = encode_nodes(frame)

@@ -45,14 +45,12 @@ class Cascades:
         known = users >= 0
         if not known.any():
             raise InputError(
-                f"no user in the actions is in the network: they have {listing(actions['user'].unique(), 3)}, "
-                f"and it has {listing(network.users, 3)}"
+                f"no user who acted is in the network: actions have {listing(actions['user'].unique(), 3)}, "
+                f"and links have {listing(network.users, 3)}"
             )
         if not known.all():
             strangers = listing(sorted(actions["user"][~known].unique()), 3)
-            note(
-                f"actions by users who are not in the network were set aside ({(~known).sum():,}): {strangers}"
-            )
+            note(f"actions by users outside the network were set aside ({(~known).sum():,}): {strangers}")
         items, names = pd.factorize(actions["item"][known], sort=True)
         times = pd.factorize(actions["time"][known], sort=True)[0]
         users = users[known]
@@ -68,7 +66,7 @@ class Cascades:
         if n_positive == 0:
             raise InputError(
                 f"there is no usable example: nobody acted on an item strictly after {min_active} or more of "
-                "their neighbours. Check the times, or lower --min-active"
+                "their neighbours. Check the ids and times, or lower --min-active"
                 + ("; --pending builds the users who have yet to act" if n_negative else "")
             )
         if n_negative == 0:
@@ -77,9 +75,7 @@ class Cascades:
         if limit is not None:
             negatives = min(negatives, limit * NEGATIVES_PER_POSITIVE // (NEGATIVES_PER_POSITIVE + 1))
             positives = min(positives, limit - negatives)
-        note(
-            f"kept {positives:,} of {n_positive:,} positive and {negatives:,} of {n_negative:,} negative pairs"
-        )
+        note(f"kept {positives:,} of {n_positive:,} positives and {negatives:,} of {n_negative:,} negatives")
         return self._pairs(
             min_active, _choose(n_negative, negatives, rng), _choose(n_positive, positives, rng)
         )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphshift.core import columns
-from graphshift.core.errors import InputError, quote
+from graphshift.core.errors import InputError, listing, note, quote
 from graphshift.features.table import TableEncoder
 from graphshift.features.vectors import dense
 
@@ -23,6 +23,8 @@ def encode_nodes(frame: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
         return np.zeros((len(frame), 0)), []
     encoder = TableEncoder().fit(frame, frame)
     matrix = encoder.transform(frame)
+    if encoder.categories:
+        note(f"node columns read as categories: {listing(encoder.categories)}")
     parts, names, start = [], [], 0
     for name, categories in encoder.categories.items():
         parts.append(matrix[:, start : start + len(categories)] @ np.array([_code(c) for c in categories]))

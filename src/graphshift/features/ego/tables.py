@@ -10,9 +10,10 @@ from pandas.api import types
 
 from graphshift.core import columns
 from graphshift.core.errors import InputError, blame, listing, note, quote
-from graphshift.core.labels import canonical, parse
+from graphshift.core.labels import canonical
 from graphshift.io import roles
 from graphshift.io.frames import read_frame
+from graphshift.io.label_cells import parse_labels, tidy_labels
 
 Table: TypeAlias = str | Path | pd.DataFrame
 
@@ -98,8 +99,9 @@ def read_nodes(
         users = _complete(_ids(frame.iloc[:, user_at]), "user")
         if label_at is None:
             note("the node table has no label column (see --label), so every example is unlabelled")
-        given = [None] * len(frame) if label_at is None else frame.iloc[:, label_at].tolist()
-        labels = pd.Series([parse(v) if isinstance(v, str) else canonical(v) for v in given], dtype=object)
+        cells = [None] * len(frame) if label_at is None else frame.iloc[:, label_at].tolist()
+        tidied = tidy_labels(parse_labels(["" if canonical(cell) is None else str(cell) for cell in cells]))
+        labels = pd.Series(tidied, frame.index, object)
         first = ~users.duplicated()
         if not first.all():
             labels = _agreed(users, labels)
@@ -167,7 +169,8 @@ def _ids(column: pd.Series) -> pd.Series:
         raise InputError(
             f"column {quote(column.name)} holds ids too long for floating point; store them as text"
         )
-    texts = pd.Series(distinct).astype(str).str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    texts = pd.Series(distinct).astype(str).str.strip().str.normalize("NFC")
+    texts = texts.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
     return pd.Series(np.array([*texts.tolist(), ""], dtype=object)[codes])
 
 
