@@ -199,6 +199,19 @@ def test_a_column_keeps_one_type_across_chunks(write, small_chunks):
     assert chunks[0].X["code"].tolist() == ["007"] * 4
 
 
+@pytest.mark.parametrize(("separator", "decimal"), [(",", "."), (";", ",")])
+def test_wide_table_with_text_among_the_numbers(write, separator, decimal):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 40))).add_prefix("x")
+    frame.insert(13, "town", ["Bern", "Oslo", "Bern"])
+    frame.iloc[1, 30] = np.nan
+    path = write("t.csv", frame.to_csv(index=False, sep=separator, decimal=decimal))
+    pd.testing.assert_frame_equal(read(path).X, frame, check_exact=True)
+
+
+def test_title_above_a_table_with_no_header(write):
+    assert read(write("t.csv", "Report, March\n" + "1,2,3,4\n" * 3)).X.shape == (3, 4)
+
+
 def test_chunks_arrive_before_the_end_is_read(write, small_chunks):
     chunks = read_chunks(write("t.csv", "a,b\n" + "1,2\n" * 200 + "3\n"))
     assert len(next(chunks)) == 4

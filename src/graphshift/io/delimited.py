@@ -26,7 +26,7 @@ def delimiter_of(file: File) -> str:
         return hint[1]
     if len(head) == _SAMPLE and len(lines) > 1:
         lines.pop()
-    sample = "\n".join(lines[:_SAMPLE_LINES])
+    sample = "\n".join(lines[:_SAMPLE_LINES]).replace("\0", "")
     # A space separates only where nothing else could: names and dates hold spaces too.
     marks = [mark for mark in ",;\t|" if mark in sample] or ([" "] if suffix(file) != ".csv" else [])
     if len(marks) < 2:

@@ -27,6 +27,7 @@ WORKBOOKS = (".xlsx", ".xlsm")
 PARQUET = (".parquet", ".pq")
 TABLES = (".csv", ".tsv", ".tab", *WORKBOOKS, *PARQUET)
 _HEAD_ROWS = 100
+_SHORTEST_RUN = 8
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
@@ -84,16 +85,32 @@ class _TextChunk(Chunk):
 
     def frame(self, names: dict[int, str], conventions: Conventions) -> pd.DataFrame:
         free = [i for i, name in names.items() if columns.key(name) not in conventions.text]
-        block = self.cells.take((self.starts[:, None] + self.kept[free]).ravel())
-        conventions.observe(block)
-        if (numbers := conventions.plain_numbers(block)) is None:
-            typed = {name: conventions.convert(name, self.text(i), self.where) for i, name in names.items()}
-            return pd.DataFrame(typed)
-        frame = pd.DataFrame(numbers.reshape(len(self), -1), columns=[names[i] for i in free], copy=False)
+        conventions.observe(self._block(free))
+        parts = list(self._numeric_runs(free, names, conventions))
+        done = {name for part in parts for name in part.columns}
         rest = {
-            names[i]: conventions.convert(names[i], self.text(i), self.where) for i in names.keys() - free
+            n: conventions.convert(n, self.text(i), self.where) for i, n in names.items() if n not in done
         }
-        return pd.concat([frame, pd.DataFrame(rest)], axis=1)[list(names.values())] if rest else frame
+        if len(parts) == 1 and not rest:
+            return parts[0]
+        return pd.concat([*parts, pd.DataFrame(rest)], axis=1)[list(names.values())]
+
+    def _block(self, positions: list[int]) -> pa.Array:
+        return self.cells.take((self.starts[:, None] + self.kept[positions]).ravel())
+
+    def _numeric_runs(
+        self, positions: list[int], names: dict[int, str], conventions: Conventions
+    ) -> Iterator[pd.DataFrame]:
+        """Runs of columns that hold plain numbers, found by halving. Short runs are not worth the search."""
+        if len(positions) < _SHORTEST_RUN:
+            return
+        if (numbers := conventions.plain_numbers(self._block(positions))) is not None:
+            yield pd.DataFrame(
+                numbers.reshape(len(self), -1), columns=[names[i] for i in positions], copy=False
+            )
+        else:
+            yield from self._numeric_runs(positions[: len(positions) // 2], names, conventions)
+            yield from self._numeric_runs(positions[len(positions) // 2 :], names, conventions)
 
 
 def open_table(
@@ -170,7 +187,11 @@ def mixed_columns(frames: Sequence[pd.DataFrame]) -> set[str]:
 def join_frames(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The chunks end to end. A column that is empty in one chunk takes its type from the others."""
     joined = pd.concat(frames, ignore_index=True)
-    return joined.infer_objects() if len(frames) > 1 else joined
+    for name in joined.columns[joined.dtypes == np.dtype(object)]:
+        filled = [frame[name] for frame in frames if frame[name].notna().any()]
+        if len({part.dtype for part in filled}) == 1:
+            joined[name] = joined[name].astype(filled[0].dtype)
+    return joined
 
 
 def read_frame(

@@ -35,7 +35,7 @@ def find_header(rows: Sequence[Row], header: bool | None, expected: Collection[s
     later = cells[len(cells) // 2 :]
     width = max(Counter(map(len, later)).items(), key=lambda item: item[::-1])[0]
     used = len({i for row in later for i, cell in enumerate(row) if cell})
-    top = _skip_titles(cells, used, expected)
+    top = _skip_titles(cells, width, used, expected)
     first, body = cells[top], cells[top + 1 :]
     if top:
         titles = (" ".join(filter(None, row)) for row in cells[:top])
@@ -51,22 +51,22 @@ def find_header(rows: Sequence[Row], header: bool | None, expected: Collection[s
     return Header(top + 1, len(first), kept, [first[i] for i in kept])
 
 
-def _skip_titles(cells: list[list[str]], used: int, expected: Collection[str]) -> int:
+def _skip_titles(cells: list[list[str]], width: int, used: int, expected: Collection[str]) -> int:
     """The count of leading rows that are comments, or text too sparse to be a header."""
     top = 0
     while top < len(cells) - 1 and _is_title(cells[top], used):
         top += 1
     if _names_groups(cells[top], cells[top + 1 :], {*expected, *_USUAL_NAMES}):
         top += 1
-    if _is_header(cells[top], cells[top + 1 :], expected):
+    if not top or _is_header(cells[top], cells[top + 1 :], expected):
         return top
-    # With no header below it, a sparse row could be an example with gaps, so only lone text goes.
-    return next((i for i in range(top) if len(cells[i]) > 1 and not cells[i][0].startswith("#")), top)
+    # With no header below it, a sparse row could be an example with gaps, so only short rows go.
+    return next((i for i in range(top) if len(cells[i]) == width and not cells[i][0].startswith("#")), top)
 
 
 def _names_groups(row: list[str], below: list[list[str]], known: set[str]) -> bool:
     """Whether a row of words stands above the real header: the next row, which has the known names."""
-    if len(below) < 2 or any(map(_is_value, row + below[0])) or known.intersection(map(columns.key, row)):
+    if len(below) < 2 or any(map(_is_value, below[0] + row)) or known.intersection(map(columns.key, row)):
         return False
     later = {columns.key(cell) for cells in below[1:] for cell in cells}
     return bool(known.intersection(map(columns.key, below[0])) - later) and any(map(_is_value, later))

@@ -52,9 +52,7 @@ def tidy_labels(y: np.ndarray | None) -> np.ndarray | None:
         if len(set(folded)) > 1 and (usual := commonest.setdefault(folded, word)) != word:
             changes[word] = usual
     if merged := [word for word, usual in changes.items() if usual]:
-        note(
-            f"labels that differ from a commoner one only in letter case or a full stop were merged: {listing(merged)}"
-        )
+        note(f"labels were merged with a commoner spelling (letter case, full stop): {listing(merged)}")
     if changes:
         y = np.array([changes.get(label, label) for label in y], dtype=object)
     return y if any(changes.get(label, label) is not None for label in counts) else None

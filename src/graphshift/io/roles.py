@@ -11,6 +11,8 @@ from graphshift.io.frames import Table, numbered
 from graphshift.io.molecules import look_like_smiles
 from graphshift.io.options import Options
 
+_SEARCHED = 200
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -142,5 +144,10 @@ def _smiles(
             return found
     named = [i for i in free if "smiles" in columns.key(names[i])]
     return next(
-        (i for i in named + free if look_like_smiles(sample(i), 0.5 if i in named else 0.8, i in named)), None
+        (
+            i
+            for i in named + free[:_SEARCHED]
+            if look_like_smiles(sample(i), 0.5 if i in named else 0.8, i in named)
+        ),
+        None,
     )
