@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from graphshift import __version__
-from graphshift.cli import adapt, demo, ego_nets, evaluate, inspect, methods, predict, terminal
+from graphshift.cli import adapt, benchmark, demo, ego_nets, evaluate, inspect, methods, predict, terminal
 from graphshift.core.errors import InputError, TrainingError, collect_notes
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command("predict")(predict.command)
 app.command("evaluate")(evaluate.command)
 app.command("inspect")(inspect.command)
 app.command("ego-nets")(ego_nets.command)
+app.command("benchmark")(benchmark.command)
 app.command("methods")(methods.command)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from graphshift.cli import options, results
+from graphshift.cli import options, results, terminal
 from graphshift.core.errors import InputError, quote
 
 _WORDS = {"none": None, "null": None, "true": True, "false": False}
@@ -46,23 +46,29 @@ def command(
         params["class_shares"] = parse_shares(class_shares)
 
     from graphshift.workflows.adapt import adapt
+    from graphshift.workflows.run_folder import checkpoint_path
 
-    run = adapt(
-        source,
-        target,
-        out,
-        method=method,
-        params=params,
-        label=label,
-        id=id,
-        ignore=ignore or (),
-        minus_one=minus_one,
-        decimal=decimal,
-        seed=seed,
-        device=device,
-        overwrite=overwrite,
-        resume=resume,
-    )
+    try:
+        run = adapt(
+            source,
+            target,
+            out,
+            method=method,
+            params=params,
+            label=label,
+            id=id,
+            ignore=ignore or (),
+            minus_one=minus_one,
+            decimal=decimal,
+            seed=seed,
+            device=device,
+            overwrite=overwrite,
+            resume=resume,
+        )
+    except (KeyboardInterrupt, SystemExit):
+        if checkpoint_path(out).exists():
+            terminal.warn("Stopped. To continue from the last epoch, repeat the command with --resume.")
+        raise
     if run is not None:
         results.show_run(run.summary, out)
 

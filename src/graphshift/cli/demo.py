@@ -8,7 +8,10 @@ from graphshift.cli import options, terminal
 def command(
     out: options.Out = Path("graphshift-demo"), seed: options.Seed = 0, overwrite: options.Overwrite = False
 ) -> None:
-    """Try it all on generated data, saved by default in graphshift-demo."""
+    """Try it all on generated data.
+
+    The data and the results are saved in graphshift-demo, unless --out names another folder.
+    """
     terminal.say("Adapting between two generated tables, then two generated sets of graphs.")
     terminal.say("The first run also compiles kernels, and takes about a minute.\n")
 

@@ -13,7 +13,8 @@ def show_run(summary: dict[str, Any], out: Path) -> None:
     source, target, scores = summary["source"], summary["target"], summary["scores"]
     say(
         f"Labelled {target['examples']:,} {target['kind']} with {summary['method']}, from "
-        f"{source['labelled']:,} source labels in {len(summary['classes'])} classes ({summary['seconds']:.1f} s).\n"
+        f"{source['labelled']:,} source labels in {len(summary['classes'])} classes "
+        f"({summary['seconds']:.1f} s).\n"
     )
     paragraph(summary["verdict"])
     say(_estimate(summary["estimated_accuracy"]))
@@ -25,6 +26,8 @@ def show_run(summary: dict[str, Any], out: Path) -> None:
         sample = out / summary["spot_check"]["file"]
         say(f"\nTo measure the accuracy, fill in the labels in {sample} and run:")
         say(f"  {shlex.join(['graphshift', 'evaluate', str(out), str(sample)])}")
+        if (first := summary["spot_check"]["counted_from"]) is not None:
+            say(f"Its ids count the target's examples in file order: the first is {first}.")
 
 
 def show_evaluation(scores: dict[str, Any]) -> None:
@@ -32,9 +35,7 @@ def show_evaluation(scores: dict[str, Any]) -> None:
     _show_scores(scores["method"], scores)
     say(_estimate(scores["estimated_accuracy"]))
     if scores["method"] != "source-only":
-        say(
-            f"Right where source-only is wrong: {scores['gained']:,}. The other way round: {scores['lost']:,}."
-        )
+        say(f"Right where source-only is wrong: {scores['gained']:,}. The reverse: {scores['lost']:,}.")
     names = [str(name)[:20] for name in scores["classes"]]
     if len(names) > _MAX_CONFUSION:
         say(f"\nThe confusion matrix has {len(names)} classes; --json prints it.")

@@ -1,12 +1,12 @@
 """Small pictures of single graphs and molecules."""
 
-import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order
+from scipy.sparse.csgraph import breadth_first_order, shortest_path
+from scipy.spatial.distance import cdist
 
 from graphshift.core.errors import require
 from graphshift.core.graphs import GraphSet
@@ -36,7 +36,7 @@ def least_certain(examples: list[Doubtful]) -> Figure:
         panel.margins(0.1)
         panel.spines[:].set(visible=True, color=style.FAINT)
         style.title(panel, literal(f"id {example.id}", 24))
-        choices = ", ".join(f"{literal(name, 10)}: {chance:.0%}" for name, chance in example.choices)
+        choices = " or ".join(f"{literal(name, 9)} ({chance:.0%})" for name, chance in example.choices)
         panel.set_xlabel(f"{choices}\n{remark}".strip(), fontsize=8.5, color=style.MUTED)
     return figure
 
@@ -48,21 +48,36 @@ def draw_graph(panel: Axes, graph: GraphSet) -> str:
     if graph.n_nodes > MAX_NODES:
         nodes = breadth_first_order(adjacency, centre, return_predecessors=False)[:MAX_NODES]
     part = adjacency[nodes][:, nodes]
-    # Starting from a seeded spring layout keeps the picture the same from run to run.
-    network = nx.from_scipy_sparse_array(part)
-    layout = nx.spring_layout(network, seed=0, iterations=100)
-    if len(nodes) > 2 and nx.is_connected(network):
-        layout = nx.kamada_kawai_layout(network, pos=layout)
-    xy = np.array([layout[i] for i in range(len(nodes))])
+    xy = stress_layout(part)
     edges = np.column_stack(sparse.triu(part).nonzero())
     drawn = edges[np.random.default_rng(0).permutation(len(edges))[:_MAX_EDGES]]
     panel.plot(*_pen_path(xy[drawn]).T, color="#9aa5b1", linewidth=0.5, zorder=1)
     panel.plot(*xy.T, "o", color=style.SOURCE, ms=4.5 if len(nodes) < 40 else 3, mew=0)
     if graph.ego:
         panel.plot(*xy[nodes == centre].T, "s", color=style.TARGET, ms=6, mew=0)
-    if len(nodes) == graph.n_nodes and len(drawn) == len(edges):
-        return f"{graph.n_nodes:,} nodes, {len(edges):,} edges"
-    return f"part of {graph.n_nodes:,} nodes, {len(graph.indices) // 2:,} edges"
+    totals = {"node": graph.n_nodes, "edge": len(graph.indices) // 2}
+    size = ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in totals.items())
+    return size if [len(nodes), len(drawn)] == list(totals.values()) else f"part of {size}"
+
+
+def stress_layout(adjacency: sparse.csr_array, rounds: int = 100) -> np.ndarray:
+    """Positions whose distances mimic the graph's, by stress majorisation from classical scaling.
+
+    networkx's equivalent takes seconds on a dozen dense graphs.
+    """
+    hops = shortest_path(adjacency, directed=False, unweighted=True)
+    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() * 0.75 + 1
+    centring = np.eye(len(hops)) - 1 / len(hops)
+    values, vectors = np.linalg.eigh(-centring @ hops**2 @ centring / 2)
+    xy = (vectors * np.sqrt(np.abs(values)))[:, :-3:-1] + np.random.default_rng(0).normal(
+        0, 0.1, (len(hops), 2)
+    )
+    weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
+    solve = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / len(hops))
+    for _ in range(rounds):
+        pull = weights * hops / np.maximum(cdist(xy, xy), 1e-9)
+        xy = solve @ (pull.sum(axis=1, keepdims=True) * xy - pull @ xy)
+    return xy
 
 
 def _pen_path(segments: np.ndarray) -> np.ndarray:

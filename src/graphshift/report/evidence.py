@@ -1,6 +1,6 @@
 """What the report's pictures show, taken from samples whose size does not grow with the data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from graphshift.core import labels
 from graphshift.core.data import Dataset, Examples, subsample, take
 from graphshift.core.estimator import Adapter
 from graphshift.core.graphs import Graphs, GraphSet
-from graphshift.report.measures import Measures, measure
+from graphshift.report.measures import Measures, in_chemists_words, measure
 
 SAMPLE = 500
 DOUBTFUL = 12
@@ -24,7 +24,7 @@ class Projection:
     """Sampled source examples, followed by sampled target examples, in two dimensions.
 
     `classes` holds the source's labels (negative if missing) and the target's predictions. `flat` marks
-    a method whose space has one dimension, so that `after` borrows its second axis from `before`.
+    a method whose space has one dimension, so that `after` spreads each domain over a band of its own.
     """
 
     before: np.ndarray
@@ -73,6 +73,8 @@ def gather(
     measures = projection = None
     if len(rows_s) and len(rows_t):
         measures = measure(ours, theirs, getattr(model, "vectoriser_", None))
+    if measures is not None and target.smiles is not None:
+        measures = replace(measures, names=[in_chemists_words(name) for name in measures.names])
     if measures is not None and source.y is not None:
         known = labels.match(source.y[rows_s], model.classes_)
         shown = np.concatenate([np.where(known < len(classes), known, -1), proba[rows_t].argmax(axis=1)])
@@ -104,9 +106,10 @@ def _sample(X: Examples, rng: np.random.Generator) -> tuple[np.ndarray, Examples
 def _project(measures: Measures, embedded: np.ndarray, classes: np.ndarray) -> Projection:
     before, after = _principal_plane(measures.standardised()), _principal_plane(embedded)
     flat = bool(after[:, 1].std() <= 1e-4 * after[:, 0].std())
+    in_target = np.arange(len(before)) >= len(measures.source)
     if flat:
-        after[:, 1] = before[:, 0]
-    return Projection(before, after, flat, np.arange(len(before)) >= len(measures.source), classes)
+        after[:, 1] = np.random.default_rng(0).uniform(0, 0.75, len(after)) - in_target
+    return Projection(before, after, flat, in_target, classes)
 
 
 def _principal_plane(points: np.ndarray) -> np.ndarray:

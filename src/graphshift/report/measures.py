@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphshift.core.data import Examples
@@ -57,8 +56,7 @@ def measure(source: Examples, target: Examples, fitted: Vectoriser | None = None
             pooled = stack([vectoriser.transform(source), vectoriser.transform(target)])
         except InputError:
             return None
-    filled = np.bincount(pooled.indices, minlength=pooled.shape[1]) if sparse.issparse(pooled) else None
-    filled = np.count_nonzero(pooled, axis=0) if filled is None else filled
+    filled = (pooled != 0).sum(axis=0)
     kept = np.sort(np.argsort(-filled, kind="stable")[:_MAX_COLUMNS])
     names, values, n = vectoriser.names, dense(pooled[:, kept]), source.shape[0]
     return Measures([names[i] for i in kept], values[:n], values[n:])
@@ -69,6 +67,12 @@ def _measure_graphs(source: GraphSet, target: GraphSet) -> Measures:
     attributes = [name for name in source.attribute_names if name in target.attribute_names][:200]
     ours, theirs = (_graph_columns(graphs, labels, attributes) for graphs in (source, target))
     return Measures(list(ours), *(np.column_stack(list(side.values())) for side in (ours, theirs)))
+
+
+def in_chemists_words(name: str) -> str:
+    for ours, theirs in (("node", "atom"), ("edge", "bond"), ("independent cycles", "rings")):
+        name = name.replace(ours, theirs)
+    return name
 
 
 def _common_labels(source: GraphSet, target: GraphSet) -> list[str]:

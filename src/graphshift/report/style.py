@@ -4,10 +4,11 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Shapes repeat what colours say.
 SOURCE, TARGET = "#0072B2", "#E69F00"
-CLASS_COLOURS = ("#009E73", "#CC79A7", "#000000", "#56B4E9", "#D55E00", "#F0E442")
+CLASS_COLOURS = ("#009E73", "#000000", "#D55E00", "#56B4E9", "#CC79A7", "#F0E442")
 CLASS_MARKERS = ("o", "^", "s", "D", "v", "P")
 INK, MUTED, FAINT = "#1f2933", "#5b6673", "#c9cfd6"
 WIDTH = 9.0
@@ -27,7 +28,9 @@ def literal(value: object, limit: int) -> str:
 def grid(count: int, columns: int, row_height: float, margin: float = 0.0) -> tuple[Figure, list[Axes]]:
     """A figure as wide as the page, with `count` panels."""
     rows = -(-count // columns)
-    figure = Figure(figsize=(WIDTH, rows * row_height + margin), layout="constrained")
+    figure = Figure(
+        figsize=(WIDTH, rows * row_height + margin), layout=ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+    )
     panels = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)

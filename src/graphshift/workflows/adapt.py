@@ -95,8 +95,8 @@ def adapt(
     leader = os.environ.get("RANK", "0") == "0"
     paths = [None if isinstance(data, Dataset) else str(data) for data in (source, target)]
     names = paths[0] or "the source", paths[1] or "the target"
-    options = {"method": method, "label": label, "id": id, "ignore": ignore, "minus-one": minus_one}
-    options |= {"decimal": decimal, "seed": seed, "device": None if device == "auto" else device}
+    options: dict[str, Any] = {"method": method, "label": label, "id": id, "ignore": ignore, "seed": seed}
+    options |= {"minus-one": minus_one, "decimal": decimal, "device": None if device == "auto" else device}
     stages = iter(track(_STAGES, "Adapting"))
 
     with _keeping_notes(leader) as notes:
@@ -114,7 +114,7 @@ def adapt(
             note(message)
 
         next(stages)
-        checkpoint = run_folder.checkpoint(out, resume)
+        checkpoint = run_folder.prepare_checkpoint(out, resume)
         with blame(" and ".join(names)):
             model.fit(source, X_target=target.X, minus_one=minus_one, checkpoint=checkpoint)
         if not leader:
@@ -137,7 +137,7 @@ def adapt(
             next(stages)
             evidence = gather(model, source, target, proba, assessment, seed)
             run_folder.write_predictions(folder, target, model.classes_, proba, assessment.baseline)
-            sample_record = run_folder.write_sample(folder, out, target.ids, sample)
+            sample_record = run_folder.write_sample(folder, out, target, sample)
             record = {
                 "method": method,
                 "description": lookup(method).summary,

@@ -9,7 +9,7 @@ from graphshift.core.errors import InputError, blame, listing, note, quote
 from graphshift.core.labels import UNLABELLED, MinusOne
 from graphshift.io.csv_out import unescape
 from graphshift.workflows import run_folder, scoring, summary
-from graphshift.workflows.id_matching import NOWHERE, locate
+from graphshift.workflows.id_matching import NOWHERE, first_number, locate
 from graphshift.workflows.true_labels import read_labels
 
 
@@ -58,7 +58,7 @@ def _by_row(ids: np.ndarray | None, codes: np.ndarray, saved: run_folder.SavedRu
                 f"there are {len(codes):,} rows and no ids, but the target has {len(saved.ids):,} rows; "
                 "add a column called id, or name one with --id"
             )
-        if saved.ids[-1] != str(len(codes) - 1):
+        if first_number(saved.ids) is None:
             note("the labels have no ids, and were matched to the target by row order")
         return codes
     known = set(saved.ids)

@@ -17,6 +17,12 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([,. ']\d{3})+", re.ASCII)
 _AS_TEXT = "import the id column as text when you open the file"
 
 
+def first_number(ids: np.ndarray) -> int | None:
+    """0 or 1 if the ids only count the examples from there, as they do for a file that has none."""
+    start = int(ids[0] == "1")
+    return start if all(name == str(number) for number, name in enumerate(ids, start)) else None
+
+
 def locate(given: Sequence[str], ids: Sequence[str], sample: Sequence[int]) -> np.ndarray:
     """The row of `ids` that each given id names, or `NOWHERE`. `sample` holds the rows of to-label.csv.
 

@@ -21,15 +21,20 @@ from graphshift.io.streams import split_address
 DECIMALS = 8
 
 
+def all_ids(data: Dataset, first_row: int = 0) -> np.ndarray:
+    """The ids in file order, with those of the skipped rows in their places."""
+    places = [row.position - first_row - earlier for earlier, row in enumerate(data.skipped)]
+    return np.insert(np.asarray(data.ids, object), places, [row.id for row in data.skipped])
+
+
 def prediction_table(
     data: Dataset, classes: np.ndarray, proba: np.ndarray, first_row: int = 0
 ) -> pd.DataFrame:
     """id, prediction and p_<class> for every row of a file from `first_row` on; empty for skipped rows."""
-    count = len(data) + len(data.skipped)
-    gaps = np.array([row.position - first_row for row in data.skipped], dtype=np.int64)
-    rows = np.delete(np.arange(count), gaps)
-    ids, predicted = np.empty(count, dtype=object), np.full(count, "", dtype=object)
-    ids[rows], ids[gaps] = data.ids, [row.id for row in data.skipped]
+    ids = all_ids(data, first_row)
+    count = len(ids)
+    rows = np.delete(np.arange(count), [row.position - first_row for row in data.skipped])
+    predicted = np.full(count, "", dtype=object)
     names = np.array([str(label) for label in classes], dtype=object)
     predicted[rows] = names[proba.argmax(axis=1)]
     chances = np.full((count, len(classes)), np.nan)

@@ -16,7 +16,8 @@ from graphshift.core.errors import InputError, collect_notes, note
 from graphshift.core.files import check_folder
 from graphshift.io.csv_out import unescape, write_csv
 from graphshift.io.frames import read_frame
-from graphshift.workflows.predict import prediction_table
+from graphshift.workflows.id_matching import first_number
+from graphshift.workflows.predict import all_ids, prediction_table
 
 PREDICTIONS, BASELINE = "predictions.csv", "source-only.csv"
 MODEL, SUMMARY, REPORT = "model.zip", "summary.json", "report.html"
@@ -36,14 +37,18 @@ def check(out: Path, overwrite: bool, inputs: Sequence[str | None]) -> None:
             raise InputError(f"{path}: is an input, and would be overwritten; choose another output folder")
 
 
-def checkpoint(out: Path, resume: bool) -> Path | None:
-    """The hidden file beside `out` in which neural training keeps its state; None if none can be written."""
-    out = out.resolve()
-    path = out.parent / f".{out.name}.graphshift-checkpoint"
+def checkpoint_path(out: Path) -> Path:
+    """The hidden file beside `out` in which neural training keeps its state."""
+    return out.resolve().parent / f".{out.resolve().name}.graphshift-checkpoint"
+
+
+def prepare_checkpoint(out: Path, resume: bool) -> Path | None:
+    """The checkpoint to pass to `fit`, emptied unless resuming; None if none can be written."""
+    path = checkpoint_path(out)
     if resume and not path.exists():
         note("there was no checkpoint to resume from, so the run started afresh")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(out.parent, os.W_OK):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
         return None
     if not resume:
         path.unlink(missing_ok=True)
@@ -57,13 +62,13 @@ def write_predictions(
         write_csv(prediction_table(target, classes, values), folder / name)
 
 
-def write_sample(folder: Path, out: Path, ids: np.ndarray, sample: np.ndarray) -> dict[str, Any]:
+def write_sample(folder: Path, out: Path, target: Dataset, sample: np.ndarray) -> dict[str, Any]:
     """Write to-label.csv, and return its record for the summary.
 
     Labels that someone typed into an earlier run's file in `out` are never overwritten: that file serves
     again if it lists the same sample, and otherwise the new sample takes another name.
     """
-    drawn = [str(name) for name in ids[sample]]
+    drawn = [str(name) for name in target.ids[sample]]
     for number in count(1):
         name = "to-label.csv" if number == 1 else f"to-label-{number}.csv"
         listed, filled = _earlier_sample(out / name)
@@ -73,7 +78,7 @@ def write_sample(folder: Path, out: Path, ids: np.ndarray, sample: np.ndarray) -
         note(f"{out / name} has been edited, so it was kept")
         if listed == drawn:
             break
-    return {"file": name, "ids": drawn, "examples": sample}
+    return {"file": name, "ids": drawn, "examples": sample, "counted_from": first_number(all_ids(target))}
 
 
 def _earlier_sample(path: Path) -> tuple[list[str], bool]:

@@ -1,5 +1,8 @@
 """Finished predictions against true labels, beside source-only and the best constant."""
 
+import difflib
+import re
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -7,7 +10,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from graphshift.core import labels, metrics
-from graphshift.core.errors import InputError, listing, note
+from graphshift.core.errors import InputError, listing, note, quote
 from graphshift.workflows import spot_check
 
 
@@ -20,9 +23,7 @@ def index_truth(given: np.ndarray, classes: np.ndarray, minus_one: labels.MinusO
     found = set(texts) - {""}
     for ours, theirs in (("0", "-1"), ("-1", "0")):
         if set(known) == {ours, "1"} and found == {theirs, "1"}:
-            note(
-                f"the true labels are {theirs} and 1, and the classes {ours} and 1; {theirs} was scored as {ours}"
-            )
+            note(f"the source has classes {ours} and 1, so the true label {theirs} was scored as {ours}")
             texts[texts == theirs] = ours
     truth = labels.match(texts, classes)
     strange = sorted(set(texts[truth == len(classes)]))
@@ -38,9 +39,23 @@ def index_truth(given: np.ndarray, classes: np.ndarray, minus_one: labels.MinusO
             f"the labels ({listing(sorted(found))}) are not named like the source's classes "
             f"({listing(known)}); rename them to match"
         )
+    for text, times in Counter(texts[truth == len(classes)]).items():
+        if times <= 2 and _looks_mistyped(text, known):
+            raise InputError(
+                f"the label {quote(text)} looks like a slip, as the classes are {listing(known, 12)}; "
+                "correct it, or leave it empty if it is unknown"
+            )
     count = int((truth == len(classes)).sum())
     note(f"true labels that the source lacks count as errors: {count:,} in all, of {listing(strange)}")
     return truth
+
+
+def _looks_mistyped(text: str, known: list[str]) -> bool:
+    """Whether it is a word among numbers, or a near miss of a class that differs in more than a number."""
+    if all(isinstance(labels.parse(name), int) for name in known):
+        return not isinstance(labels.parse(text), int)
+    word, *names = (re.sub(r"\d+", "", name.casefold()) for name in (text, *known))
+    return word not in names and bool(difflib.get_close_matches(word, names, cutoff=0.8))
 
 
 def _renumbered(found: set[str], known: list[str]) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from graphshift.core import labels
-from graphshift.core.data import row_ids
 from graphshift.core.errors import InputError, blame, collect_notes, listing, quote
 from graphshift.io import frames, node_link, svmlight
 from graphshift.io.csv_out import unescape
@@ -15,6 +14,7 @@ from graphshift.io.label_cells import parse_labels, tidy_labels
 from graphshift.io.read import read
 from graphshift.io.roles import find, usual_label
 from graphshift.io.streams import split_address, suffix
+from graphshift.workflows.id_matching import first_number
 
 _NOT_TABLES = {
     ".zip",
@@ -44,8 +44,8 @@ def read_labels(
     if other:
         with collect_notes():  # They are about features, which play no part here.
             data = read(path, label=label, id=id, layout=layout)
-        numbered = np.array_equal(data.ids, row_ids(len(data)))
-        return None if numbered else data.ids, np.full(len(data), None) if data.y is None else data.y
+        y = np.full(len(data), None) if data.y is None else data.y
+        return data.ids if first_number(data.ids) is None else None, y
     table = frames.read_frame(path, text=True)
     with blame(path):
         id_column, label_column = _columns(list(table.columns), label, id, layout)
