@@ -130,11 +130,14 @@ def load(folder: Path) -> SavedRun:
 
 def _read_predictions(path: Path, classes: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     table = pd.read_csv(path, dtype=str, na_filter=False)
+    for name in ("id", "prediction"):
+        escaped = table[name].str.startswith("'")
+        table.loc[escaped, name] = [unescape(text) for text in table.loc[escaped, name]]
     predicted = (table["prediction"] != "").to_numpy()
     proba = table.loc[predicted, [f"p_{name}" for name in classes]].to_numpy(float, copy=True)
-    choices = pd.Index(classes).get_indexer(table["prediction"][predicted].map(unescape))
+    choices = pd.Index(classes).get_indexer(table["prediction"][predicted])
     # Rounding can tie the two likeliest classes; the written prediction settles it.
     proba[np.arange(len(proba)), choices] += 1e-12
     if not np.array_equal(proba.argmax(axis=1), choices):
         raise ValueError("a prediction is not the likeliest class")
-    return table["id"].map(unescape).to_numpy(object), predicted, proba
+    return table["id"].to_numpy(object), predicted, proba

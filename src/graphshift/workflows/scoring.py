@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from graphshift.core import labels, metrics
@@ -16,7 +17,8 @@ from graphshift.workflows import spot_check
 
 def index_truth(given: np.ndarray, classes: np.ndarray, minus_one: labels.MinusOne) -> np.ndarray:
     """True labels as indices into `classes`: negative if missing, ``len(classes)`` for a class it lacks."""
-    texts = np.array([labels.as_text(label) for label in given], dtype=object)
+    codes, distinct = pd.factorize(np.asarray(given, object))
+    texts = np.array([*map(labels.as_text, distinct), ""], dtype=object)
     known = [labels.as_text(label) for label in classes]
     if minus_one == "unlabelled":
         texts[texts == "-1"] = ""
@@ -25,7 +27,7 @@ def index_truth(given: np.ndarray, classes: np.ndarray, minus_one: labels.MinusO
         if set(known) == {ours, "1"} and found == {theirs, "1"}:
             note(f"the source has classes {ours} and 1, so the true label {theirs} was scored as {ours}")
             texts[texts == theirs] = ours
-    truth = labels.match(texts, classes)
+    truth, texts = labels.match(texts, classes)[codes], texts[codes]
     strange = sorted(set(texts[truth == len(classes)]))
     if not strange:
         return truth
