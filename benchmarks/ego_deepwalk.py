@@ -1,4 +1,4 @@
-"""Whether DeepWalk helps across networks: logistic regression between two cascade sets, with and without it."""
+"""Whether DeepWalk helps across networks: logistic regression between two cascade sets, with and without."""
 
 import argparse
 import tempfile

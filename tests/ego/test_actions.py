@@ -183,4 +183,6 @@ def test_command(links, actions, tmp_path, capsys, monkeypatch):
     assert "2 ego networks" in capsys.readouterr().out
     assert main([*command, "--pending"]) == 2
     assert main([*command, "--pending", "--overwrite"]) == 0
-    assert pd.read_csv("egos/examples.csv").fillna("").to_numpy().tolist() == [[FAY, "fay", "song", ""]]
+    assert pd.read_csv("egos/examples.csv", keep_default_na=False).to_numpy().tolist() == [
+        [FAY, "fay", "song", ""]
+    ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -110,7 +110,7 @@ def read_nodes(
     return users[first], np.array([canonical(v) for v in labels[first]], dtype=object), features
 
 
-def _load(table: Table, text: bool | list[str]) -> pd.DataFrame:
+def _load(table: Table, text: Literal[True] | list[str]) -> pd.DataFrame:
     frame = table if isinstance(table, pd.DataFrame) else read_frame(table, text=text)
     return frame.dropna(how="all").reset_index(drop=True)
 
