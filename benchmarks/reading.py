@@ -94,7 +94,7 @@ def write_copies(source: Path, times: int, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--quick", action="store_true", help="20 graphs for networkx, and twice the size")
-    share, times = (20, 2) if parser.parse_args().quick else (200, 10)
+    share, times = (20, 2) if parser.parse_args().quick else (100, 10)
     if not os.environ.get("GRAPHSHIFT_DATA"):
         parser.error("set GRAPHSHIFT_DATA to the folder of data")
     path = Path(os.environ["GRAPHSHIFT_DATA"]) / "tu" / "REDDIT-BINARY.zip"
@@ -110,9 +110,8 @@ def main() -> None:
         print(f"{name}: read {reading:.2f} s, features {features:.2f} s, peak {memory:,.0f} MB")
     print(f"networkx, estimated from {share} graphs: {peer:.1f} s")
     print(f"speed against networkx: {peer / sum(once[:2]):.1f}x")
-    print(
-        f"{times}x the data: {sum(many[:2]) / sum(once[:2]):.1f}x the time, {many[2] / once[2]:.1f}x the memory"
-    )
+    slower, larger = sum(many[:2]) / sum(once[:2]), many[2] / once[2]
+    print(f"{times}x the data: {slower:.1f}x the time, {larger:.1f}x the memory")
 
 
 if __name__ == "__main__":

@@ -130,6 +130,16 @@ def test_layout_keeps_a_feature_called_y_and_a_category_that_looks_numeric(write
     assert (target.y, target.X.to_dict("list")) == (None, {"CODE": ["007"], "Y": [3]})
 
 
+def test_column_names_that_are_numbers(write):
+    source = read(write("s.csv", "400,402,kind\n0.1,0.2,a\n0.3,0.4,b\n"), label="kind")
+    target = read(write("t.csv", "402,400\n0.5,0.6\n"), layout=source.layout)
+    assert target.X.to_dict("list") == {"402": [0.5], "400": [0.6]}
+
+
+def test_a_table_alone_in_a_zip(write_zip):
+    assert_clean(read(write_zip("t.zip", {"t.csv": CLEAN, "__MACOSX/._t.csv": "x"})))
+
+
 def test_ignoring_a_column_that_neither_file_has(write):
     path = write("s.csv", "a,b\n1,2\n")
     with pytest.raises(InputError, match="'c' to ignore"):

@@ -97,8 +97,11 @@ def _is_value(cell: str) -> bool:
 
 def _is_header(first: list[str], body: list[list[str]], expected: Collection[str]) -> bool:
     numbered = [cell for cell in first if cell]
-    if len(numbered) > 3 and numbered == [str(i) for i in range(len(numbered))]:
-        return True  # pandas names columns 0, 1, 2, ... by default
+    if len(numbered) > (3 if first[0] else 1) and numbered == [str(i) for i in range(len(numbered))]:
+        note("the first row, 0, 1, 2 and so on, was taken for column names as pandas writes them")
+        return True
+    if len(first) > 1 and len(set(map(columns.key, first)).intersection(expected)) == len(first):
+        return True  # The source's own names, even if they are numbers such as wavelengths.
     like_data = False
     for i, cell in enumerate(first):
         below = [row[i] for row in body if i < len(row) and row[i].lower() not in GAPS]

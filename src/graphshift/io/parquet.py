@@ -77,7 +77,10 @@ def open_parquet(file: File) -> Table:
 def _chunks(file: File, names: list[str]) -> Iterator[Chunk]:
     with parsing("Parquet"), file.open("rb") as stream:
         start, size = 0, max(1, min(CHUNK_ROWS, 4 * CHUNK_CELLS // len(names)))
-        for batch in pq.ParquetFile(stream, buffer_size=2**16, pre_buffer=False).iter_batches(size):
+        reader = pq.ParquetFile(stream, buffer_size=2**16, pre_buffer=False)
+        for batch in reader.iter_batches(size):
             batch.validate(full=True)
             yield _TypedChunk(batch.select(names), start)
             start += batch.num_rows
+        if start != reader.metadata.num_rows:
+            raise InputError(f"is damaged: it lists {reader.metadata.num_rows:,} rows, but holds {start:,}")

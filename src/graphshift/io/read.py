@@ -110,7 +110,7 @@ def _locate(
 def _parts(path: Path, options: Options, whole: bool) -> Iterator[Dataset]:
     ending = suffix(path)
     if path.is_dir() or ending == ".zip":
-        yield _read_folder(path, options)
+        yield from _folder_parts(path, options, whole)
     elif ending in _REFUSED:
         raise InputError(_REFUSED[ending])
     elif ending in _ARRAYS:
@@ -140,20 +140,26 @@ def _cannot_ignore(options: Options) -> None:
         raise InputError("this format has no named columns, so --ignore does not apply")
 
 
-def _read_folder(path: Path, options: Options) -> Dataset:
+def _folder_parts(path: Path, options: Options, whole: bool) -> Iterator[Dataset]:
     if deepinf.is_deepinf(path):
-        return deepinf.read_deepinf(path)
+        yield deepinf.read_deepinf(path)
+        return
     with open_folder(path) as files:
+        endings = [suffix(file) for file in files.values()]
         if tu.tu_sets(files):
             if options.label or options.id or options.ignore:
                 note("--label, --id and --ignore do not apply to TU data")
-            return tu.read_tu(files, options.part)
-        if any(suffix(file) == ".graphml" for file in files.values()):
-            return graphml.read_graphml(files, options)
-        raise InputError(
-            f"found no TU, GraphML or DeepInf data, only {listing(files, 4) or 'an empty folder'}; "
-            "give a table or matrix as a file of its own"
-        )
+            yield tu.read_tu(files, options.part)
+        elif ".graphml" in endings:
+            yield graphml.read_graphml(files, options)
+        elif path.is_file() and len(files) == 1 and endings[0] in frames.TABLES:
+            (table,) = files.values()
+            yield from (tables.whole_table if whole else tables.table_chunks)(table, options)
+        else:
+            raise InputError(
+                f"found no TU, GraphML or DeepInf data, only {listing(files, 4) or 'an empty folder'}; "
+                "give a table or matrix as a file of its own"
+            )
 
 
 def _finish(data: Dataset) -> None:

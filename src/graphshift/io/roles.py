@@ -114,7 +114,7 @@ def _chosen(names: list[str], role: str, wanted: str | None, layout: dict[str, A
         name = layout.get(role) if wanted is None else layout["columns"][find(layout["columns"], wanted)]
         return None if name is None else find(names, name, by_position=False)
     found = find(names, wanted)
-    if found is None and not layout:
+    if found is None and not (layout and role == "label"):
         raise InputError(f"there is no column {quote(wanted)} for --{role}; there are {listing(names, 12)}")
     return found
 

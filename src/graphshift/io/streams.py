@@ -50,10 +50,6 @@ def split_address(address: str | Path) -> tuple[Path, str | None]:
 class _Gunzipped(gzip.GzipFile):
     fileobj: Any
 
-    def read1(self, size: int = -1) -> bytes:
-        check_unpacked(self.tell(), self.fileobj.tell())
-        return super().read1(size)
-
     def read(self, size: int | None = -1) -> bytes:
         if size is None or size < 0:
             return b"".join(iter(lambda: self.read(_BLOCK), b""))
@@ -78,6 +74,8 @@ def open_text(file: File) -> Iterator[IO[str]]:
             pass
         sample += stream.readline(_BLOCK)
         sample += bytes(4 - len(sample) % 4)
+        while isinstance(stream, _Gunzipped) and stream.read(_BLOCK):
+            pass  # Meet the limit now, before any parser has built something from the text.
         encoding = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"]).original_encoding
         stream.seek(0)
         text = io.TextIOWrapper(stream, encoding)

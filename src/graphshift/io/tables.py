@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
@@ -14,12 +13,13 @@ from graphshift.io.label_cells import parse_labels
 from graphshift.io.molecules import molecule_graphs
 from graphshift.io.options import Options
 from graphshift.io.roles import assign_roles
+from graphshift.io.streams import File
 
 
-def table_chunks(path: Path, options: Options, text: frozenset[str] = frozenset()) -> Iterator[Dataset]:
+def table_chunks(file: File, options: Options, text: frozenset[str] = frozenset()) -> Iterator[Dataset]:
     """`text` holds keys of columns to keep as text, beside those that were text in the source."""
     expected = [options.label, options.id, *options.ignore, *options.layout.get("columns", ())]
-    table = open_table(path, options.part, expected={columns.key(name) for name in expected if name})
+    table = open_table(file, options.part, expected={columns.key(name) for name in expected if name})
     first = next(table.chunks)
     roles = assign_roles(table, options, first.sample)
     features = {i: roles.names[i] for i in roles.features}
@@ -44,12 +44,12 @@ def table_chunks(path: Path, options: Options, text: frozenset[str] = frozenset(
         start += len(chunk)
 
 
-def whole_table(path: Path, options: Options) -> list[Dataset]:
+def whole_table(file: File, options: Options) -> list[Dataset]:
     """All the chunks, with each column of one type throughout."""
-    parts = list(table_chunks(path, options))
+    parts = list(table_chunks(file, options))
     if parts[0].smiles is None and (mixed := mixed_columns([part.X for part in parts])):
         parts.clear()
-        return list(table_chunks(path, options, frozenset(mixed)))
+        return list(table_chunks(file, options, frozenset(mixed)))
     return parts
 
 

@@ -1,7 +1,7 @@
 """What a file holds, and whether two files fit together."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,14 +55,14 @@ def inspect(
     *,
     label: str | int | None = None,
     id: str | int | None = None,
-    ignore: Iterable[str | int] = (),
+    ignore: Sequence[str | int] = (),
     decimal: str | None = None,
 ) -> Inspection:
     """Describe `data`, and compare it with `other`, read as `adapt` reads a source and a target."""
     first = read(data, label=label, id=id, ignore=ignore, decimal=decimal)
     if other is None:
         return Inspection([_describe(data, first)], None)
-    second = read(other, decimal=decimal, layout=first.layout)
+    second = read(other, label=label, id=id, ignore=ignore, decimal=decimal, layout=first.layout)
     return Inspection([_describe(data, first), _describe(other, second)], _compare(first, second))
 
 
