@@ -160,7 +160,7 @@ def _vector(name: str, values: Any) -> np.ndarray:
         raise InputError(f"{quote(name)} must hold one value per example, but has shape {values.shape}")
     if sparse.issparse(values):
         check_unpacked(max(values.shape), values.nnz)
-        values = _matrix(name, values).toarray()
+        values = sparse.coo_array(_matrix(name, values)).toarray()
     if values.dtype == object:  # a MATLAB cell array
         return labels.as_labels([cell.item() if cell.size else None for cell in values.ravel()])
     return labels.as_labels(values.ravel().astype(str) if values.dtype.kind == "S" else values.ravel())
