@@ -95,7 +95,7 @@ def _pack(
     aromatic = np.zeros(len(atoms), np.int64)
     aromatic[edges[0, orders == 1.5]] = 1
     used, codes = np.unique(2 * kind + aromatic, return_inverse=True)
-    atom_labels = Labels.of([_atom_label(*described[i // 2], bool(i % 2)) for i in used])
+    atom_labels = Labels.of([_atom_label(*described[i // 2], bool(i % 2)) for i in map(int, used)])
     distinct, bond = np.unique(orders, return_inverse=True)
     hydrogens, charge, ring = np.array([row[1:] for row in described], float).reshape(-1, 3)[kind].T
     degree = np.bincount(edges[0], minlength=len(atoms))
