@@ -39,7 +39,7 @@ class NeuralAdapter(Adapter):
     hidden : int
         Width of the encoder's first two layers, and of the classifier.
     latent : int, optional
-        Width of a node's representation; `hidden` by default.
+        Width of a node's representation; half of `hidden` by default.
     dropout : float
     learning_rate, decay : float
         Adam's rate at step i is ``learning_rate * (1 + 0.001 i) ** -decay``.
@@ -87,7 +87,7 @@ class NeuralAdapter(Adapter):
         return {}
 
     def _latent(self) -> int:
-        return self.latent or self.hidden
+        return self.latent or max(self.hidden // 2, 1)
 
     def _outputs(self) -> int:
         """The width of the encoder's last layer."""

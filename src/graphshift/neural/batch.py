@@ -63,7 +63,7 @@ class Batch:
 
     @cached_property
     def lanes(self) -> np.ndarray:
-        """Bounds of runs of whole graphs with about equal numbers of nodes plus edges, for threads to share."""
+        """Bounds of runs of whole graphs, about equal in nodes plus edges, for threads to share."""
         work = self.offsets + self.indptr[self.offsets]
         return np.searchsorted(work, np.arange(LANES + 1) * work[-1] // LANES)
 

@@ -30,7 +30,7 @@ class Team:
             self.rank, self.size = dist.get_rank(), dist.get_world_size()
 
     def share(self, count: int) -> np.ndarray:
-        """This process's slots among `count`. They interleave, since one domain's graphs may be far larger."""
+        """This process's slots among `count`. They interleave, as one domain's graphs may be larger."""
         return np.arange(self.rank, count, self.size)
 
     def gather(self, own: Tensor, count: int) -> Tensor:

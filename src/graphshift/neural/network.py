@@ -26,16 +26,12 @@ class Shape(Stored):
     ego: bool
 
     @property
-    def readout(self) -> int:
-        return self.latent if self.ego else 2 * self.latent
-
-    @property
     def embedding(self) -> int:
-        return self.readout + self.inputs if self.ego else self.readout
+        return self.latent if self.ego else 2 * self.latent
 
 
 class Dropout:
-    """One place where dropout is applied. Within a pass it gives a row the same mask each time it is asked."""
+    """One place where dropout is applied. Within a pass, a row always gets the same mask from it."""
 
     def __init__(self, rate: float, site: int) -> None:
         self.rate, self.site = rate, site
@@ -117,6 +113,7 @@ class Encoder(nn.Module):
         self.skip = parts.matrix(shape.hidden, shape.inputs)
         self.second = Attention(parts, shape.hidden, shape.hidden)
         self.third = Attention(parts, shape.hidden, shape.outputs)
+        self.ego_skip = parts.matrix(shape.latent, shape.inputs) if shape.ego else None
         self.dropouts = parts.dropout(), parts.dropout()
 
     def forward(self, batch: Batch, backend: Backend) -> Tensor:
@@ -126,6 +123,15 @@ class Encoder(nn.Module):
         x = backend.attention_block(batch.x, batch, self.first.weights, self.skip, masks[0])
         x = backend.attention_block(x, batch, self.second.weights, None, masks[1])
         return backend.attention(x, batch, self.third.weights)
+
+    def add_ego(self, readout: Tensor, batch: Batch) -> Tensor:
+        """Attention averages, and so blurs an ego's own counts; this adds a linear map of them.
+
+        It is the encoder's, so that the classifier sees nothing that alignment cannot change.
+        """
+        if self.ego_skip is None:
+            return readout
+        return readout + functional.linear(batch.x.index_select(0, batch.egos), self.ego_skip)
 
 
 class Network(nn.Module):
@@ -144,18 +150,13 @@ class Network(nn.Module):
 
     def embed(self, batch: Batch) -> Tensor:
         """The row for each graph that the classifier reads."""
-        return _with_ego(self.backend.readout(self.encode(batch), batch, self.shape.latent), batch)
+        return self.encoder.add_ego(self.backend.readout(self.encode(batch), batch, self.shape.latent), batch)
 
     def sample(self, moments: Tensor, batch: Batch) -> Latent:
         """Take the encoder's output as mu beside log sigma. The readout is what `embed` gives."""
         noise = normal_noise(batch.derive(Purpose.LATENT), batch.node_ids, moments.shape[1] // 2)
         latent = self.backend.latent(moments, batch, noise, self.shape.latent)
-        return latent._replace(readout=_with_ego(latent.readout, batch))
+        return latent._replace(readout=self.encoder.add_ego(latent.readout, batch))
 
     def predictor_state(self) -> dict[str, Tensor]:
         return {name: value for name, value in self.state_dict().items() if not name.startswith("extras.")}
-
-
-def _with_ego(readout: Tensor, batch: Batch) -> Tensor:
-    """Attention averages, and so blurs an ego's own counts. The classifier gets them directly as well."""
-    return torch.cat([readout, batch.x.index_select(0, batch.egos)], dim=1) if batch.graphs.ego else readout

@@ -172,8 +172,9 @@ class Trainer:
         if not broken and not state.isfinite().all():
             broken = ["a weight or its gradient"]
         if broken:
+            epoch = math.ceil(self.done / self.steps_per_epoch)
             raise TrainingError(
-                f"{broken[0]} stopped being finite in epoch {math.ceil(self.done / self.steps_per_epoch)}, so "
+                f"{broken[0]} stopped being finite in epoch {epoch}, so "
                 f"no model was made; try a learning_rate below {self.method.learning_rate:g}"
             )
 

@@ -49,7 +49,7 @@ class DIVA(NeuralAdapter):
     Parameters
     ----------
     latent : int, optional
-        Width of each of the three latents; half of `hidden` by default.
+        Width of each of the three latents.
     decoder : int
         Width of the decoder's two layers.
     domain_weight : float
@@ -63,11 +63,8 @@ class DIVA(NeuralAdapter):
     reconstruction and the scale of the KL divergence are DNAN's. As there, the heads read means.
     """
 
-    decoder: Count = 64
+    decoder: Count = 32
     domain_weight: Weight = 1.0
-
-    def _latent(self) -> int:
-        return self.latent or max(self.hidden // 2, 1)
 
     def _outputs(self) -> int:
         return 6 * self._latent()
@@ -75,7 +72,7 @@ class DIVA(NeuralAdapter):
     def _extras(self, parts: Parts, shape: Shape, task: Task) -> dict[str, nn.Module]:
         return {
             "decoder": Decoder(parts, 3 * shape.latent, self.decoder, self.decoder),
-            "domain": Head(parts, shape.readout, shape.hidden, 1),
+            "domain": Head(parts, shape.embedding, shape.hidden, 1),
             "class priors": Priors(parts, shape.classes, shape.latent),
             "domain priors": Priors(parts, 2, shape.latent),
         }

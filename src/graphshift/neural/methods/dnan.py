@@ -39,7 +39,7 @@ class DNAN(NeuralAdapter):
     - Equation 5 ends in a ReLU, so that no edge could have a probability below a half. Here the ReLU lies
       between the decoder's layers.
     - Non-edges are sampled, which makes a step linear in nodes plus edges.
-    - Equation 7 reads as a sum over graphs. The nuclear norm is taken over the batch, as in the work it cites.
+    - Equation 7 reads as a sum over graphs. The nuclear norm is taken over the batch, as in its source.
     - The classifier reads mu, not the sample z. A maximum over noisy nodes lies far above the maximum of
       their means, which is all that prediction has.
 
@@ -53,7 +53,7 @@ class DNAN(NeuralAdapter):
     ['path', 'wheel']
     """
 
-    decoder: Count = 64
+    decoder: Count = 32
     entropy_weight: Weight = 1.0
     nwd_weight: Weight = 1.0
     denoise: bool = True
