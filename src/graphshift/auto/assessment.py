@@ -18,7 +18,7 @@ class Assessment:
     chance : float
         The accuracy of guessing.
     source_accuracy : float or None
-        Cross-validated on the labelled source; None if there are too few labels to tell.
+        Cross-validated on the labelled source. None for methods other than `auto`, or with too few labels.
     separability : float
         The ROC AUC of a classifier that tells the domains apart: 0.5 if they look alike, 1 if it always can.
     overlap : float

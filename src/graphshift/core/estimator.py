@@ -39,6 +39,11 @@ class Task:
     def labelled(self) -> np.ndarray:
         return np.flatnonzero(self.y >= 0)
 
+    @property
+    def shares(self) -> np.ndarray:
+        """Of each class among the labels."""
+        return np.bincount(self.y[self.labelled]) / len(self.labelled)
+
 
 class Adapter(ClassifierMixin, BaseEstimator, model_file.Stored, ABC):
     """A classifier that learns from a labelled source domain to label a target domain.

@@ -9,8 +9,8 @@ from graphshift.core.params import Count, Positive, Seed, Weight
 from graphshift.core.progress import track
 from graphshift.features.scaling import Scaling
 from graphshift.kernel.base import VectorAdapter
+from graphshift.kernel.classifiers import LinearSVM
 from graphshift.kernel.linalg import principal_axes
-from graphshift.kernel.pairwise_svm import PairwiseSVM
 from graphshift.kernel.subspace import joint_span
 
 
@@ -81,7 +81,8 @@ class GSL(VectorAdapter):
     rounds, steps : int
         Rounds of relabelling, and solver steps in each.
     C : float
-        Of the linear SVM. The paper picks it by target accuracy, which a user cannot.
+        Of the linear SVM. The paper picks it by target accuracy, which a user cannot. At a fixed C a
+        small source is underfitted, so the classes are balanced to keep the largest from winning everywhere.
     """
 
     def __init__(
@@ -106,10 +107,10 @@ class GSL(VectorAdapter):
         ours, theirs, lift = joint_span(source, target)
         problem = GuidedSubspace(ours, y, theirs, self.alpha, self.beta)
         labelled, known = ours[y >= 0], y[y >= 0]
-        pseudo = PairwiseSVM(labelled, known, self.C).scores(theirs).argmax(axis=1)
+        pseudo = LinearSVM(labelled, known, self.C).scores(theirs).argmax(axis=1)
         for _ in track(range(self.rounds), "GSL"):
             Pt = problem.solve(pseudo, self.steps)
-            self.svm_ = PairwiseSVM(labelled @ Pt, known, self.C)
+            self.svm_ = LinearSVM(labelled @ Pt, known, self.C)
             previous, pseudo = pseudo, self.svm_.scores(theirs @ Pt).argmax(axis=1)
             if np.array_equal(previous, pseudo):
                 break

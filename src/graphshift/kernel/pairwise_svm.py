@@ -7,7 +7,7 @@ from graphshift.core.model_file import Stored
 
 
 class PairwiseSVM(Stored):
-    """Trained by LIBSVM, which the TKL and GSL papers use."""
+    """Trained by LIBSVM, which the TKL paper uses."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray, C: float) -> None:
         machine = SVC(kernel="linear", C=C, random_state=0).fit(X, y)

@@ -1,0 +1,89 @@
+"""Weighing the candidates without a target label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+
+from graphshift.auto.shares import standardised
+from graphshift.auto.shift import Shift
+from graphshift.auto.trials import Trial
+
+_FORWARD = 0.3
+_EAGERNESS = 6.0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Correlations of a candidate's scores with the source's labels.
+
+    `forward` is for held-out labels. `reverse` is for a model that learned only from the candidate's
+    labels for the target, and so falls when those do not carry over.
+    """
+
+    forward: float
+    reverse: float
+
+
+def correlation(scores: np.ndarray, y: np.ndarray) -> float:
+    """Between scores and 0/1 codes, over the examples that have scores."""
+    scored = np.isfinite(scores).all(axis=1)
+    if not scored.any():
+        return 0.0
+    codes = np.eye(scores.shape[1])[y[scored]]
+    return float((standardised(scores[scored]) * standardised(codes)).mean())
+
+
+def weigh(evidence: list[Evidence], shift: Shift, n_labelled: int, labelled_share: float) -> np.ndarray:
+    """Weights that sum to one. More labels make the evidence surer, and the weights more decided.
+
+    Held-out labels count for more where they speak for the target: the domains look alike, and there is
+    little unlabelled source whose help they cannot show.
+    """
+    forward = _FORWARD + (1 - _FORWARD) * (1 - shift.size) * labelled_share
+    mixed = np.clip([forward * each.forward + (1 - forward) * each.reverse for each in evidence], 0, 0.995)
+    information = -np.log1p(-(mixed**2)) / 2
+    return softmax(_EAGERNESS * min(n_labelled, 4000) ** 0.25 * information)
+
+
+def blend(scores: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """The weighted mean of standardised scores, over the examples that have all of them; NaN for others."""
+    scored = np.isfinite(sum(scores)).all(axis=1)
+    out = np.full(scores[0].shape, np.nan)
+    if scored.any():
+        out[scored] = standardised(
+            sum(w * standardised(each[scored]) for w, each in zip(weights, scores, strict=True))
+        )
+    return out
+
+
+def expected_shares(
+    trials: list[Trial], y: np.ndarray, source_shares: np.ndarray, shift: Shift
+) -> np.ndarray:
+    """The target's mean class probabilities, from the candidates that score both domains on one scale.
+
+    Their scores are calibrated on held-out labels. The further apart the domains, the less the source's
+    shares say, so the prior moves up to half way, in log odds, towards equal shares.
+    """
+    estimates = []
+    for trial in trials:
+        scored = np.isfinite(trial.held_out).all(axis=1)
+        if not trial.pooled or len(np.unique(y[scored])) < 2:
+            continue
+        centre, spread = trial.held_out[scored].mean(axis=0), trial.held_out[scored].std(axis=0).mean() + 1e-9
+        slope = _slope((trial.held_out[scored] - centre) / spread, y[scored], np.log(source_shares))
+        prior = (1 - shift.size / 2) * np.log(source_shares)
+        estimates.append(softmax(slope * (trial.target - centre) / spread + prior, axis=1).mean(axis=0))
+    return np.mean(estimates, axis=0) if estimates else source_shares
+
+
+def _slope(scores: np.ndarray, y: np.ndarray, prior: np.ndarray) -> float:
+    """The factor that best turns scores into logits, drawn towards 1/2 where labels are few."""
+
+    def loss(slope: float) -> float:
+        return (
+            4 * (slope - 0.5) ** 2 - log_softmax(slope * scores + prior, axis=1)[np.arange(len(y)), y].sum()
+        )
+
+    return float(minimize_scalar(loss, bounds=(0, 10), method="bounded").x)
