@@ -124,6 +124,7 @@ def test_settings_are_literals_or_text():
 def test_class_shares_by_name_or_in_order():
     assert parse_shares("-1=0.3, pIC50>=5=0.7") == {-1: 0.3, "pIC50>=5": 0.7}
     assert parse_shares("0.3,0.7") == [0.3, 0.7]
+    assert parse_shares("source") == "source"
     for text in ("a=0,3,b=0,7", "a=0.5,a=0.5", "a,b"):
         with pytest.raises(InputError, match="--class-shares"):
             parse_shares(text)

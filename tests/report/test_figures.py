@@ -88,6 +88,13 @@ def test_the_page_stays_under_3_mb_when_everything_is_large(marked_up):
     assert len(page.render(summary, evidence).encode()) < 3_000_000
 
 
+def test_an_estimate_that_the_labels_contradict_is_called_out(marked_up, monkeypatch):
+    monkeypatch.setattr(page, "_data_url", lambda figure: "")
+    for low, high, called_out in ((0.0, 1.0, False), (0.0, 0.1, True)):
+        summary = marked_up.summary | {"estimated_accuracy": {"value": 0.05, "low": low, "high": high}}
+        assert ("estimate to be too low" in page.render(summary, marked_up.evidence)) == called_out
+
+
 def test_odd_graphs_are_drawn_and_large_ones_cut():
     panel = Figure().add_subplot()
     assert drawings.draw_graph(panel, as_examples([nx.empty_graph(1)])).startswith("1 node,")

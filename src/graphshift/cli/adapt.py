@@ -28,7 +28,9 @@ def command(
     class_shares: Annotated[
         str | None,
         typer.Option(
-            "--class-shares", metavar="A=SHARE,B=SHARE", help="The target's class shares, if you know them."
+            "--class-shares",
+            metavar="A=SHARE,B=SHARE",
+            help="The target's class shares if known, or 'source'.",
         ),
     ] = None,
     minus_one: options.MinusOne = None,
@@ -88,10 +90,12 @@ def parse_settings(settings: list[str]) -> dict[str, Any]:
     return params
 
 
-def parse_shares(text: str) -> dict[Any, float] | list[float]:
-    """Shares by class, as in yes=0.3,no=0.7, or in class order, as in 0.7,0.3."""
+def parse_shares(text: str) -> dict[Any, float] | list[float] | str:
+    """Shares by class (yes=0.3,no=0.7), in class order (0.7,0.3), or the word source."""
     from graphshift.core.labels import parse
 
+    if text == "source":
+        return text
     parts = [part.rpartition("=") for part in text.split(",")]
     names = [parse(name) for name, equals, _ in parts if equals]
     problem = f"--class-shares takes one share for each class, as in yes=0.3,no=0.7, not {quote(text)}"

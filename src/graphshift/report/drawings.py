@@ -37,7 +37,7 @@ def least_certain(examples: list[Doubtful]) -> Figure:
         panel.spines[:].set(visible=True, color=style.FAINT)
         style.title(panel, literal(f"id {example.id}", 24))
         choices = " or ".join(f"{literal(name, 9)} ({chance:.0%})" for name, chance in example.choices)
-        panel.set_xlabel(f"{choices}\n{remark}".strip(), fontsize=8.5, color=style.MUTED)
+        panel.set_xlabel(f"{choices}\n{remark}".strip(), fontsize=8, color=style.MUTED)
     return figure
 
 
@@ -51,7 +51,7 @@ def draw_graph(panel: Axes, graph: GraphSet) -> str:
     xy = stress_layout(part)
     edges = np.column_stack(sparse.triu(part).nonzero())
     drawn = edges[np.random.default_rng(0).permutation(len(edges))[:_MAX_EDGES]]
-    panel.plot(*_pen_path(xy[drawn]).T, color="#9aa5b1", linewidth=0.5, zorder=1)
+    panel.plot(*_pen_path(xy[drawn]).T, color="#7b8794", linewidth=0.5, zorder=1)
     panel.plot(*xy.T, "o", color=style.SOURCE, ms=4.5 if len(nodes) < 40 else 3, mew=0)
     if graph.ego:
         panel.plot(*xy[nodes == centre].T, "s", color=style.TARGET, ms=6, mew=0)

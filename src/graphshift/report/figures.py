@@ -13,7 +13,7 @@ from graphshift.report.measures import Measures
 from graphshift.report.style import SOURCE, TARGET, literal
 
 MAX_SHARES = 12
-_MAX_CURVES = 9
+_MAX_CURVES = 12
 _CURVE_POINTS = 500
 
 
@@ -38,7 +38,7 @@ def shift(measures: Measures, count: int = 6) -> Figure:
     figure, panels = style.grid(len(columns), 3, 1.75, margin=0.3)
     for panel, column in zip(panels, columns, strict=True):
         sides = measures.source[:, column], measures.target[:, column]
-        _histograms(panel, *(side[~np.isnan(side)] for side in sides))
+        _histograms(panel, *sides)
         style.title(panel, literal(measures.names[column], 38))
         caption = f"distance {distances[column]:.2f}"
         if any(np.isnan(side).any() for side in sides):
@@ -52,11 +52,13 @@ def shift(measures: Measures, count: int = 6) -> Figure:
 
 
 def _histograms(panel: Axes, ours: np.ndarray, theirs: np.ndarray) -> None:
+    """Heights are shares of all examples, so that a column which is mostly missing looks it."""
     pooled = np.concatenate([ours, theirs])
+    pooled = pooled[~np.isnan(pooled)]
     values = np.unique(pooled)
     if len(values) <= 8:
         for side, offset, colour in ((ours, -0.2, SOURCE), (theirs, 0.2, TARGET)):
-            shares = (side[:, None] == values).sum(axis=0) / max(len(side), 1)
+            shares = (side[:, None] == values).sum(axis=0) / len(side)
             panel.bar(np.arange(len(values)) + offset, shares, 0.38, color=colour)
         panel.set_xticks(range(len(values)), [f"{value:.3g}" for value in values])
         return
@@ -74,7 +76,7 @@ def _histograms(panel: Axes, ours: np.ndarray, theirs: np.ndarray) -> None:
             edges = np.arange(low - 0.5, high + step, step)
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     for side, colour in ((ours, SOURCE), (theirs, TARGET)):
-        shares = np.histogram(np.clip(side, low, high), edges)[0] / max(len(side), 1)
+        shares = np.histogram(np.clip(side[~np.isnan(side)], low, high), edges)[0] / len(side)
         panel.stairs(shares, edges, fill=True, color=colour, alpha=0.35, linewidth=0)
         panel.stairs(shares, edges, color=colour, linewidth=1.3)
 
@@ -136,7 +138,9 @@ def projection(points: Projection, classes: list[str]) -> Figure:
 def training(history: dict[str, list[float]]) -> Figure:
     """Each term of a neural method's loss, epoch by epoch."""
     names = list(history)[:_MAX_CURVES]
-    figure, panels = style.grid(len(names), len(names) if len(names) <= 4 else 3, 1.9)
+    figure, panels = style.grid(
+        len(names), len(names) if len(names) <= 4 else 3 if len(names) <= 9 else 4, 1.7
+    )
     for panel, name in zip(panels, names, strict=True):
         values = np.asarray(history[name], float)
         epochs = np.arange(0, len(values), max(1, len(values) // _CURVE_POINTS))

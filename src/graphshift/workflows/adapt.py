@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -131,6 +131,8 @@ def adapt(
             assessment = estimate_accuracy(
                 model, source.X, source.y, target.X, minus_one=minus_one, proba=proba
             )
+            if method == "source-only":
+                assessment = replace(assessment, baseline=proba)
             sample = spot_check.draw(len(target), seed)
             scores = _score(target, names[1], model.classes_, minus_one, proba, assessment.baseline, sample)
 
