@@ -20,6 +20,7 @@ from graphshift.neural.sampling import source_groups
 from graphshift.neural.step import Losses, Step
 from graphshift.neural.trainer import Trainer
 
+_EGO_INPUT_DROPOUT = 0.4
 _GRAPHS_PER_TAKE = 512
 _NODES_PER_PASS = 2**15
 
@@ -33,7 +34,7 @@ class NeuralAdapter(Adapter):
     Parameters
     ----------
     epochs : int, optional
-        Passes over the larger domain. By default, enough for 800 steps, and at most 100.
+        Passes over the larger domain. By default, enough for 600 steps, and at most 100.
     batch_size : int
         Graphs from each domain in a step, over all processes.
     hidden : int
@@ -41,6 +42,9 @@ class NeuralAdapter(Adapter):
     latent : int, optional
         Width of a node's representation; half of `hidden` by default.
     dropout : float
+    input_dropout : float, optional
+        The chance that a graph loses an input column for a step. By default 0.4 for ego networks, whose
+        centralities are nearly collinear and differ in other ways in another network; otherwise 0.
     learning_rate, decay : float
         Adam's rate at step i is ``learning_rate * (1 + 0.001 i) ** -decay``.
     weight_decay : float
@@ -67,6 +71,7 @@ class NeuralAdapter(Adapter):
     hidden: Count = 64
     latent: Count | None = None
     dropout: Rate = 0.2
+    input_dropout: Rate | None = None
     learning_rate: Positive = 0.005
     decay: Weight = 0.75
     weight_decay: Weight = 5e-4
@@ -88,6 +93,10 @@ class NeuralAdapter(Adapter):
 
     def _latent(self) -> int:
         return self.latent or max(self.hidden // 2, 1)
+
+    def _input_dropout(self, shape: Shape) -> float:
+        default = _EGO_INPUT_DROPOUT if shape.ego else 0.0
+        return default if self.input_dropout is None else self.input_dropout
 
     def _outputs(self) -> int:
         """The width of the encoder's last layer."""

@@ -58,8 +58,8 @@ class Parts:
     def zeros(self, *shape: int) -> nn.Parameter:
         return nn.Parameter(torch.zeros(shape, dtype=torch.float32))
 
-    def dropout(self) -> Dropout:
-        return Dropout(self._rate, next(self._sites))
+    def dropout(self, rate: float | None = None) -> Dropout:
+        return Dropout(self._rate if rate is None else rate, next(self._sites))
 
 
 class TwoLayers(nn.Module):
@@ -107,7 +107,7 @@ class Attention(nn.Module):
 class Encoder(nn.Module):
     """Three attention layers. The first two have a skip connection, ReLU and dropout."""
 
-    def __init__(self, parts: Parts, shape: Shape) -> None:
+    def __init__(self, parts: Parts, shape: Shape, input_dropout: float) -> None:
         super().__init__()
         self.first = Attention(parts, shape.inputs, shape.hidden)
         self.skip = parts.matrix(shape.hidden, shape.inputs)
@@ -115,12 +115,20 @@ class Encoder(nn.Module):
         self.third = Attention(parts, shape.hidden, shape.outputs)
         self.ego_skip = parts.matrix(shape.latent, shape.inputs) if shape.ego else None
         self.dropouts = parts.dropout(), parts.dropout()
+        self.input_dropout = parts.dropout(input_dropout)
+
+    def inputs(self, batch: Batch) -> Tensor:
+        """In training, a graph loses the same columns at all its nodes, so no neighbour can stand in."""
+        if batch.key is None or not self.input_dropout.rate:
+            return batch.x
+        graph_ids = np.repeat(batch.slots, batch.graphs.sizes)
+        return batch.x * self.input_dropout.mask(batch.key, graph_ids, batch.x.shape[1]).tensor(batch.device)
 
     def forward(self, batch: Batch, backend: Backend) -> Tensor:
         if batch.x.shape[1] != self.skip.shape[1]:
             raise ValueError(f"the encoder takes {self.skip.shape[1]} inputs, not {batch.x.shape[1]}")
         masks = [dropout.mask(batch.key, batch.node_ids, len(self.skip)) for dropout in self.dropouts]
-        x = backend.attention_block(batch.x, batch, self.first.weights, self.skip, masks[0])
+        x = backend.attention_block(self.inputs(batch), batch, self.first.weights, self.skip, masks[0])
         x = backend.attention_block(x, batch, self.second.weights, None, masks[1])
         return backend.attention(x, batch, self.third.weights)
 
@@ -131,16 +139,16 @@ class Encoder(nn.Module):
         """
         if self.ego_skip is None:
             return readout
-        return readout + functional.linear(batch.x.index_select(0, batch.egos), self.ego_skip)
+        return readout + functional.linear(self.inputs(batch).index_select(0, batch.egos), self.ego_skip)
 
 
 class Network(nn.Module):
     """What prediction needs, and in `extras` whatever else a method trains."""
 
-    def __init__(self, parts: Parts, shape: Shape, backend: Backend) -> None:
+    def __init__(self, parts: Parts, shape: Shape, backend: Backend, input_dropout: float = 0.0) -> None:
         super().__init__()
         self.shape, self.backend = shape, backend
-        self.encoder = Encoder(parts, shape)
+        self.encoder = Encoder(parts, shape, input_dropout)
         self.classifier = Head(parts, shape.embedding, shape.hidden, shape.classes)
         self.extras = nn.ModuleDict()
 

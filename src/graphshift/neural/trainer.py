@@ -29,7 +29,7 @@ from graphshift.neural.step import Step
 if TYPE_CHECKING:
     from graphshift.neural.base import NeuralAdapter
 
-STEP_BUDGET = 800
+STEP_BUDGET = 600
 MOST_DEFAULT_EPOCHS = 100
 _STEPS_BETWEEN_CHECKS = 256
 
@@ -149,7 +149,7 @@ class Trainer:
     def _new_round(self, number: int) -> None:
         self.round = number
         parts = Parts(derive(self.seed, Purpose.WEIGHTS, number), self.method.dropout)
-        self.network = Network(parts, self.shape, self.backend)
+        self.network = Network(parts, self.shape, self.backend, self.method._input_dropout(self.shape))
         self.network.extras.update(self.method._extras(parts, self.shape, self.task))
         self.network.to(self.device)
         self.optimiser = Optimiser(self.network, self.method.weight_decay)
