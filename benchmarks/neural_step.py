@@ -70,7 +70,13 @@ def measure(case, side, steps, clock, scratch):
     source, y, target = load(case, Path(os.environ["GRAPHSHIFT_DATA"]), scratch)
     precision = "bfloat16" if side == "bfloat16" else "float32"
     model = DNAN(
-        batch_size=BATCH, hidden=WIDTH, latent=WIDTH, decoder=WIDTH, input_dropout=0.0, device="cpu", precision=precision
+        batch_size=BATCH,
+        hidden=WIDTH,
+        latent=WIDTH,
+        decoder=WIDTH,
+        input_dropout=0.0,
+        device="cpu",
+        precision=precision,
     )
     with matched_threads():
         trainer = Trainer(model, Task(source, encode(y).codes, target, 2, seed=0))

@@ -27,7 +27,7 @@ def pack(graphs, width=0, seed=0, **options):
 
 
 def awkward():
-    """One-node, edgeless and complete graphs at the ends and in the middle, a hub, and two ordinary graphs."""
+    """One-node, edgeless and complete graphs at the ends and in the middle, a hub, and two plain graphs."""
     random = [nx.gnp_random_graph(n, 0.3, seed=n) for n in (9, 14)]
     one, empty = nx.empty_graph(1), nx.empty_graph(4)
     return [one, random[0], nx.complete_graph(5), empty, nx.star_graph(40), one, random[1], empty]

@@ -72,7 +72,7 @@ def test_dnan_updates_twice_and_uses_labels_once(name, encoder, classifier, abse
 @pytest.mark.parametrize("name", ["dnan", "diva"])
 def test_the_decoder_learns_edges_better_than_chance(name):
     graphs = pack([nx.lollipop_graph(n, n) for n in range(8, 16)] * 2)
-    model = make(name, hidden=16, epochs=150, device="cpu").fit(graphs, [0, 1] * 8, graphs)
+    model = make(name, hidden=16, epochs=100, device="cpu").fit(graphs, [0, 1] * 8, graphs)
     assert np.mean(model.history_["reconstruction"][-10:]) < np.log(2) - 0.05
 
 

@@ -12,9 +12,11 @@ from sklearn.base import clone
 
 import graphshift as gs
 from graphshift.core.errors import InputError, TrainingError
+from graphshift.core.estimator import Task
 from graphshift.core.graphs import Graphs, Labels
 from graphshift.core.registry import make
 from graphshift.neural import devices, inputs, trainer
+from graphshift.neural.batch import Batch
 from graphshift.neural.methods import dnan
 from graphshift.neural.portable import Portable
 from tests.neural.graph_cases import CPU, NEURAL, SMALL, awkward, domain, pack, shifted_pair, trainer_for
@@ -139,8 +141,19 @@ def test_prediction_ignores_batch_and_node_order():
 def test_ego_networks_are_read_at_the_ego():
     graphs = pack([nx.cycle_graph(6)] * 200, width=1, ego=True)
     y = graphs.attributes[5::6, 0] > 0
-    model = make("dnan", hidden=8, epochs=30).fit(graphs, y, graphs)
+    model = make("dnan", hidden=8, epochs=20, input_dropout=0.1).fit(graphs, y, graphs)
     assert (model.predict(graphs) == y).mean() > 0.9
+
+
+@pytest.mark.parametrize(("ego", "dropped"), [(True, 0.4), (False, 0.0)])
+def test_an_ego_network_loses_the_same_input_columns_at_all_its_nodes(ego, dropped):
+    graphs, y = domain(8, 0, ego=ego)
+    encoder = trainer.Trainer(make("gat", **SMALL), Task(graphs, y, graphs, 2, 0)).network.encoder
+    batch = Batch(pack([nx.path_graph(3)] * 200, width=30), CPU, key=0)
+    lost = (encoder.inputs(batch) == 0).view(200, 3, 30)
+    assert torch.equal(lost.any(dim=1), lost.all(dim=1))
+    assert lost.float().mean().item() == pytest.approx(dropped, abs=0.03)
+    assert encoder.inputs(Batch(batch.graphs, CPU)).all()
 
 
 @pytest.mark.parametrize("kind", ["node_labels", "edge_labels"])

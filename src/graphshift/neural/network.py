@@ -13,6 +13,11 @@ from graphshift.neural.backend import AttentionWeights, Backend, Latent
 from graphshift.neural.batch import Batch
 from graphshift.neural.randomness import Purpose, Windows, derive, dropout_mask, normal_noise
 
+# Large random logits and unit noise would drown mu at first. The decoder's quickest gain is then to shrink
+# to zero, a saddle point that it seldom leaves. So both start small.
+_INITIAL_LOG_SIGMA = -2.0
+_INITIAL_DECODER_SCALE = 0.2
+
 
 @dataclass(frozen=True)
 class Shape(Stored):
@@ -24,6 +29,11 @@ class Shape(Stored):
     outputs: int
     classes: int
     ego: bool
+
+    @property
+    def variational(self) -> bool:
+        """Whether the outputs are mu beside log sigma."""
+        return self.outputs > self.latent
 
     @property
     def embedding(self) -> int:
@@ -85,6 +95,10 @@ class Head(TwoLayers):
 class Decoder(TwoLayers):
     """H of Equation 5, from a row for each node."""
 
+    def __init__(self, parts: Parts, n_in: int, width: int) -> None:
+        super().__init__(parts, n_in, width, width)
+        self.weight_2.detach().mul_(_INITIAL_DECODER_SCALE)
+
     def forward(self, z: Tensor, batch: Batch, backend: Backend) -> Tensor:
         mask = self.dropout.mask(batch.key, batch.node_ids, len(self.bias_1))
         z = backend.linear_block(z, self.weight_1, self.bias_1, mask)
@@ -113,6 +127,8 @@ class Encoder(nn.Module):
         self.skip = parts.matrix(shape.hidden, shape.inputs)
         self.second = Attention(parts, shape.hidden, shape.hidden)
         self.third = Attention(parts, shape.hidden, shape.outputs)
+        if shape.variational:
+            self.third.bias.detach()[shape.outputs // 2 :] = _INITIAL_LOG_SIGMA
         self.ego_skip = parts.matrix(shape.latent, shape.inputs) if shape.ego else None
         self.dropouts = parts.dropout(), parts.dropout()
         self.input_dropout = parts.dropout(input_dropout)

@@ -49,8 +49,8 @@ class Trainer:
         self.backend = choose_backend(self.device, method.precision, method.hidden)
         self.team = Team(self.device)
         self.inputs = NodeInputs().fit(source, target)
-        sizes = self.inputs.width, method.hidden, method._latent(), method._outputs(), task.n_classes
-        self.shape = Shape(*map(int, sizes), ego=bool(self.inputs.vocabulary.ego))
+        widths = self.inputs.width, method.hidden, method._latent(), method._outputs()
+        self.shape = Shape(*widths, task.n_classes, self.inputs.vocabulary.ego)
 
         larger = max(len(source), len(target))
         self.batch_size = max(min(method.batch_size, larger), self.team.size)
@@ -126,7 +126,8 @@ class Trainer:
         self.digest = run_digest(type(self.method).__name__, self.method.get_params(), self.task)
         if not self.team.agree(self.digest.encode()):
             raise InputError("the processes that torchrun started were given different data or parameters")
-        return self.task.checkpoint and read_checkpoint(self.task.checkpoint, self.digest, self.team)
+        path = self.task.checkpoint
+        return None if path is None else read_checkpoint(path, self.digest, self.team)
 
     def _start(self, saved: Checkpoint | None) -> None:
         if saved is not None:

@@ -27,7 +27,7 @@ class Activate(torch.autograd.Function):
         return y
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (y,) = ctx.saved_tensors
         d_y, d_bias = ctx.buffers.empty(*y.shape), y.new_zeros(LANES, y.shape[1])
         _backward(array(y), array(grad), ctx.scale, array(d_y), array(d_bias))

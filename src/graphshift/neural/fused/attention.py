@@ -31,7 +31,7 @@ class Aggregate(torch.autograd.Function):
         return out
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, vectors = ctx.saved_tensors
         wanted = ctx.needs_input_grad[0]
         d_x = ctx.buffers.empty(len(x) if wanted else 0, x.shape[1])

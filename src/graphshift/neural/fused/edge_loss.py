@@ -26,7 +26,7 @@ class EdgeLoss(torch.autograd.Function):
         return losses
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (h,) = ctx.saved_tensors
         d_h = ctx.buffers.empty(*h.shape)
         _backward(*ctx.state, ctx.offsets, array(h), array(grad), array(d_h))

@@ -61,7 +61,7 @@ def _forward(
     width = z.shape[1]
     for lane in prange(LANES):
         for g in range(lanes[lane], lanes[lane + 1]):
-            graph_kl = graph_entropy = 0.0
+            graph_kl = graph_entropy = np.float64(0)
             for i in range(offsets[g], offsets[g + 1]):
                 node_kl = node_entropy = ZERO
                 start = starts[i]

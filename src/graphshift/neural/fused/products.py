@@ -25,7 +25,7 @@ class Linear(torch.autograd.Function):
         return out if bias is None else out.add_(bias)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, weight = ctx.saved_tensors
         d_x = _product(grad, weight, ctx.rounded, ctx.buffers) if ctx.needs_input_grad[0] else None
         d_weight = grad[ctx.rounded :].T @ x[ctx.rounded :]

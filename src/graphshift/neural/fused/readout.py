@@ -41,7 +41,7 @@ class Readout(torch.autograd.Function):
         return ctx.pooled.forward(x)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         return ctx.pooled.add_gradient(grad, ctx.buffers.empty(*ctx.shape).zero_()), None, None, None
 
 

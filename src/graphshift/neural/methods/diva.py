@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from graphshift.core.estimator import Task
 from graphshift.core.params import Count, Weight
 from graphshift.neural.base import NeuralAdapter
-from graphshift.neural.losses import domain_loss, split_moments
+from graphshift.neural.losses import domain_loss, ramp, split_moments
 from graphshift.neural.network import Decoder, Head, Parts, Shape
 from graphshift.neural.step import Losses, Step
 
@@ -60,7 +60,7 @@ class DIVA(NeuralAdapter):
     Notes
     -----
     The original has three encoders and reconstructs images. Here the latents share the encoder, and the
-    reconstruction and the scale of the KL divergence are DNAN's. As there, the heads read means.
+    reconstruction and the scale and ramp of the KL term are DNAN's. As there, the heads read means.
     """
 
     decoder: Count = 32
@@ -71,7 +71,7 @@ class DIVA(NeuralAdapter):
 
     def _extras(self, parts: Parts, shape: Shape, task: Task) -> dict[str, nn.Module]:
         return {
-            "decoder": Decoder(parts, 3 * shape.latent, self.decoder, self.decoder),
+            "decoder": Decoder(parts, 3 * shape.latent, self.decoder),
             "domain": Head(parts, shape.embedding, shape.hidden, 1),
             "class priors": Priors(parts, shape.classes, shape.latent),
             "domain priors": Priors(parts, 2, shape.latent),
@@ -94,5 +94,5 @@ class DIVA(NeuralAdapter):
             "classification": step.classification(logits),
             "domain": self.domain_weight * domain_loss(*step.split(domain_logits)),
             "reconstruction": step.gather(network.backend.edge_loss(decoded, batch)).mean(),
-            "kl": (step.gather(latent.kl) + excess / step.gather(batch.sizes)).mean(),
+            "kl": ramp(step.progress) * (step.gather(latent.kl) + excess / step.gather(batch.sizes)).mean(),
         }

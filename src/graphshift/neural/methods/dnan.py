@@ -40,6 +40,8 @@ class DNAN(NeuralAdapter):
       between the decoder's layers.
     - Non-edges are sampled, which makes a step linear in nodes plus edges.
     - Equation 7 reads as a sum over graphs. The nuclear norm is taken over the batch, as in its source.
+    - The KL term ramps up as the reversal does. At full weight from the start, it erases the latents before
+      the decoder has learned to read them.
     - The classifier reads mu, not the sample z. A maximum over noisy nodes lies far above the maximum of
       their means, which is all that prediction has.
 
@@ -64,7 +66,7 @@ class DNAN(NeuralAdapter):
         return 2 * self._latent()
 
     def _extras(self, parts: Parts, shape: Shape, task: Task) -> dict[str, nn.Module]:
-        return {"decoder": Decoder(parts, shape.latent, self.decoder, self.decoder)}
+        return {"decoder": Decoder(parts, shape.latent, self.decoder)}
 
     def _update(self, step: Step) -> Losses:
         """Algorithm 1: an update on the clean graphs, then one on noisy graphs without their labels."""
@@ -83,7 +85,7 @@ class DNAN(NeuralAdapter):
         embeddings = step.gather(latent.readout)
         losses = {"classification": step.classification(step.classify(embeddings))} if classify else {}
         losses["reconstruction"] = step.gather(network.backend.edge_loss(decoded, batch)).mean()
-        losses["kl"] = step.gather(latent.kl).mean()
+        losses["kl"] = ramp(step.progress) * step.gather(latent.kl).mean()
         losses["entropy"] = self.entropy_weight * step.gather(latent.entropy).mean()
         if self.nwd_weight:
             # The classifier widens the discrepancy and, through the reversal, the encoder narrows it.
