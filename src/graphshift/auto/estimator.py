@@ -6,9 +6,10 @@ import numpy as np
 
 from graphshift.auto import shares, signals
 from graphshift.auto.committee import Committee, CommitteeAdapter
-from graphshift.auto.panel import Panel, convene, taught_learners
+from graphshift.auto.learners import taught_learners
+from graphshift.auto.panel import Panel, convene
 from graphshift.auto.trials import Batch, Sample
-from graphshift.auto.weighing import weigh
+from graphshift.auto.weighing import Evidence
 from graphshift.core.estimator import Task
 from graphshift.core.params import Positive, Seed
 
@@ -53,7 +54,7 @@ class Auto(CommitteeAdapter):
         known = shares.given(self.class_shares, self.classes_, task.shares)
         sample = Sample(task, self.budget)
         panel = convene(sample, taught_learners(sample), known)
-        weights = weigh(panel.evidence, panel.shift, len(panel.y), panel.labelled_share)
+        weights = panel.weights()
         self.encoder_, self.unadapted_ = sample.encoder, panel.trials[0].scorer
         self.source_shares_, self.target_shares_ = panel.source_shares, panel.target_shares
         self.candidates_ = _describe(panel, weights)
@@ -78,8 +79,16 @@ def _describe(panel: Panel, weights: np.ndarray) -> list[dict[str, Any]]:
             "description": trial.description,
             "weight": float(weight),
             "source_accuracy": signals.accuracy(trial.held_out, panel.y, panel.source_shares),
-            "why": f"Correlation with the source's labels: {evidence.forward:.2f} when they are held out, and "
-            f"{evidence.reverse:.2f} when they are predicted back from its labels for the target.",
+            "why": _why(panel.evidence(trial)),
         }
-        for trial, weight, evidence in zip(panel.trials, weights, panel.evidence, strict=True)
+        for trial, weight in zip(panel.trials, weights, strict=True)
     ]
+
+
+def _why(evidence: Evidence) -> str:
+    why = f"Correlation with held-out source labels: {evidence.forward:.2f}."
+    if evidence.reverse is not None:
+        why += f" Predicting them back from its target labels: {evidence.reverse:.2f}."
+    if evidence.trust < 0.95:
+        why += f" Weight times {evidence.trust:.2f}, as it leans on the domains' overlap."
+    return why

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from graphshift.auto import shares
+from graphshift.auto import clusters, shares
 from graphshift.auto.neighbours import Anchors, NeighbourGraph
 from graphshift.auto.shares import balanced, standardised
 from graphshift.auto.trials import Batch, Sample, Scorer, Trial
+from graphshift.auto.weighing import blend, correlation, opinion_weights
 from graphshift.core.data import subsample
 from graphshift.core.model_file import Stored
+from graphshift.core.progress import track
 from graphshift.features.scaling import unit_rows
 from graphshift.kernel.linalg import gaussian
 
@@ -37,8 +39,8 @@ class Design:
 
 
 DESIGNS = (
-    Design("linear", "Linear, on each domain's own z-scores", "standardised", 128, True, 1.0, None, 2.0),
-    Design("coarse", "A kernel on 32 components of those z-scores", "standardised", 32, True, 0.5, 1.0, 0.5),
+    Design("linear", "Linear, on each domain's own z-scores", "standardised", 128, True, 1.0, None, 5.0),
+    Design("coarse", "A kernel on 32 components of those z-scores", "standardised", 32, True, 0.5, 1.0, 1.0),
     Design("pooled", "A kernel, with both domains scaled alike", "centred", 128, False, 0.5, 2.0, 0.5),
     Design(
         "local", "A narrow kernel on 32 components, each domain centred", "centred", 32, True, 0.0, 2.0, 0.5
@@ -136,13 +138,15 @@ class Learner:
         leverage[used, 0] = (whitened**2).sum(axis=0) * self.weight[used]
         return (self.source @ self.weights - leverage * self.goals) / (1 - leverage)
 
-    def teach_source(self, rounds: int) -> None:
-        unlabelled, known_shares = ~self.sample.labelled, self.sample.shares
-        for index in range(rounds if unlabelled.any() else 0):
-            scores = standardised(self.source_graph.smooth(self.source @ self.weights))
-            self.goals[unlabelled] = balanced(scores[unlabelled], known_shares) - known_shares
-            self.weight[unlabelled] = _PSEUDO_WEIGHT
-            self._refit_source(reweighted=index == 0)
+    def source_scores(self) -> np.ndarray:
+        return self.source_graph.smooth(self.source @ self.weights)
+
+    def learn_source(self, labels: np.ndarray) -> None:
+        """Refit with these soft labels on the unlabelled source examples."""
+        unlabelled = ~self.sample.labelled
+        first = not self.weight[unlabelled].any()
+        self.goals[unlabelled], self.weight[unlabelled] = labels - self.sample.shares, _PSEUDO_WEIGHT
+        self._refit_source(reweighted=first)
 
     def target_scores(self, weights: np.ndarray) -> np.ndarray:
         return self.target_graph.smooth(self.target @ weights)
@@ -161,14 +165,37 @@ class Learner:
             refitted = linalg.cho_solve(factor, self.moment + _PSEUDO_WEIGHT * self.target.T @ goals)
             weights = unit(refitted) + _ANCHOR * first
         scorer = SmoothedRidge(self.view, weights, self.points, self.target_graph)
-        description = f"{self.design.description}; self-trained"
-        return Trial(self.design.name, description, scorer, self.held_out, scorer.scores(self.sample.target))
+        scores = scorer.scores(self.sample.target)
+        return Trial(
+            self.design.name,
+            f"{self.design.description}; self-trained",
+            scorer,
+            self.held_out,
+            scores,
+            pooled=not self.design.own_centre,
+            reverse=self.reverse(balanced(standardised(scores), target_shares)),
+        )
 
     def reverse(self, labels: np.ndarray) -> np.ndarray:
         """Scores for the labelled source examples, learned from soft labels on the target alone."""
         moment = self.target.T @ (labels - labels.mean(axis=0))
         weights = linalg.solve(self.target_gram + self.ridge, moment, assume_a="pos")
         return standardised(self.source_graph.smooth(self.source @ weights))[self.sample.labelled]
+
+
+def taught_learners(sample: Sample, pull: float = PULL, rounds: int = SOURCE_ROUNDS) -> list[Learner]:
+    """A learner for each view, all taught the unlabelled source by their joint opinion.
+
+    Graphs have just the pooled view: they are never centred.
+    """
+    designs = [design for design in DESIGNS if not (sample.graphs and design.own_centre)]
+    learners = [Learner(design, sample, pull) for design in track(designs, "Views")]
+    say = opinion_weights([correlation(each.held_out, sample.known) for each in learners], len(sample.known))
+    for _ in range(0 if sample.labelled.all() else rounds):
+        joint = blend([each.source_scores() for each in learners], say)
+        for learner in learners:
+            learner.learn_source(balanced(joint[~sample.labelled], sample.shares))
+    return learners
 
 
 def estimate_shares(sample: Sample, learners: list[Learner]) -> np.ndarray:
@@ -181,4 +208,7 @@ def estimate_shares(sample: Sample, learners: list[Learner]) -> np.ndarray:
         sample.labelled[:, None], sample.goals(sample.y) + sample.shares, balanced(ours, sample.shares)
     )
     drift = shares.from_drift(sample.source.tamed, S, sample.target.tamed, balanced(theirs, sample.shares))
-    return shares.changed_by(sample.shares, drift + shares.from_shape(ours, theirs))
+    shape, layout = shares.from_shape(ours, theirs), S.T @ ours / S.sum(axis=0)[:, None]
+    return clusters.settle(
+        theirs, layout, *(shares.changed_by(sample.shares, by) for by in (drift + shape, shape))
+    )

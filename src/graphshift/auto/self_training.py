@@ -6,7 +6,6 @@ import numpy as np
 
 from graphshift.auto import learners, shares
 from graphshift.auto.committee import Committee, CommitteeAdapter
-from graphshift.auto.panel import taught_learners
 from graphshift.auto.trials import Sample
 from graphshift.core.estimator import Task
 from graphshift.core.params import Positive, Rate, Rule, Seed
@@ -48,7 +47,7 @@ class SelfTraining(CommitteeAdapter):
     def _fit(self, task: Task) -> None:
         known = shares.given(self.class_shares, self.classes_, task.shares)
         sample = Sample(task, self.budget)
-        taught = taught_learners(sample, self.pull, self.source_rounds)
+        taught = learners.taught_learners(sample, self.pull, self.source_rounds)
         self.target_shares_ = learners.estimate_shares(sample, taught) if known is None else known
         trials = [learner.teach_target(self.target_shares_, self.target_rounds) for learner in taught]
         self.encoder_ = sample.encoder

@@ -46,7 +46,9 @@ def winning_shares(scores: np.ndarray) -> np.ndarray:
 
 def from_shape(source_scores: np.ndarray, target_scores: np.ndarray) -> np.ndarray:
     """The change in how often each class wins once each domain is centred, which no displacement can fake."""
-    return winning_shares(target_scores) - winning_shares(source_scores)
+    change = winning_shares(target_scores) - winning_shares(source_scores)
+    # Among many classes, part of the change comes from mixing them up.
+    return change * (1 + 1 / (len(change) - 1)) / 2
 
 
 def from_drift(source: Matrix, S: np.ndarray, target: Matrix, T: np.ndarray) -> np.ndarray:
@@ -85,10 +87,12 @@ def _robust_solver(
 ) -> tuple[np.ndarray, float]:
     """The matrix that takes `goal` to its coefficients under Student's t errors, and the errors' scale."""
     residual, leverage = goal, np.linalg.norm(instrument, axis=1)
+    # A few columns can always be fitted exactly, so the typical error is read a little above the median.
+    level = (1 + design.shape[1] / len(design)) / 2
     for _ in range(12):
         order = np.argsort(np.abs(residual))
         running = np.cumsum(leverage[order])
-        noise = max(1.5 * abs(residual[order[np.searchsorted(running, running[-1] / 2)]]), least_noise)
+        noise = max(1.5 * abs(residual[order[np.searchsorted(running, running[-1] * level)]]), least_noise)
         weighted = instrument.T / (1 + (residual / noise) ** 2 / 3)
         solver = np.linalg.solve(weighted @ design + 1e-6 * np.eye(design.shape[1]), weighted)
         residual = goal - design @ (solver @ goal)

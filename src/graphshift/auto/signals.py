@@ -6,6 +6,7 @@ from importlib import resources
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from graphshift.auto.panel import Panel
 from graphshift.auto.shares import balanced, standardised
@@ -48,6 +49,8 @@ def read_signals(panel: Panel, weights: np.ndarray, graphs: bool) -> Signals:
     votes = [
         balanced(standardised(trial.target), panel.target_shares).argmax(axis=1) for trial in panel.trials
     ]
+    taught = [(t.reverse, w) for t, w in zip(panel.trials, weights, strict=True) if t.reverse is not None]
+    reverse = blend([scores for scores, _ in taught], softmax(np.log([w + 1e-300 for _, w in taught])))
     return Signals(
         n_classes=len(panel.source_shares),
         n_labelled=len(panel.y),
@@ -55,7 +58,7 @@ def read_signals(panel: Panel, weights: np.ndarray, graphs: bool) -> Signals:
         source_accuracy=accuracy(
             blend([t.held_out for t in panel.trials], weights), panel.y, panel.source_shares
         ),
-        reverse_accuracy=accuracy(blend(panel.reverses, weights), panel.y, panel.source_shares) or 0.0,
+        reverse_accuracy=accuracy(reverse, panel.y, panel.source_shares) or 0.0,
         agreement=float(np.mean([vote == final.argmax(axis=1) for vote in votes])),
         unadapted_agreement=float(np.mean(panel.trials[0].target.argmax(axis=1) == final.argmax(axis=1))),
         confidence=float(final.max(axis=1).mean()),

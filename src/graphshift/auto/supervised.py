@@ -8,13 +8,13 @@ from sklearn.linear_model import Lasso
 
 from graphshift.auto.trials import Batch, Sample, Scorer, Trial
 from graphshift.core.model_file import Stored
-from graphshift.features.scaling import standardise_each
-from graphshift.features.vectors import dense
+from graphshift.features.scaling import MIN_ROWS_FOR_OWN_SCALE
+from graphshift.features.vectors import dense, spaced
 from graphshift.kernel.classifiers import Forest, Logistic, grow_forest
 from graphshift.kernel.source_only import PlainScaler, Yardstick
 
-_MAX_MEASUREMENTS = 500
-_CLIP = 4.0
+_MAX_COLUMNS = 500
+_RANKED = 2000
 
 
 class Unadapted(Scorer):
@@ -41,60 +41,71 @@ def source_only(sample: Sample) -> Trial:
     return Trial("source-only", "No adaptation", scorer, held_out, scorer.scores(sample.target), pooled=True)
 
 
-class Measurements(Stored):
-    """A table's columns or a graph's summaries, with each domain standardised by itself."""
+class Ranks(Stored):
+    """A table's columns or a graph's summaries, as ranks within their own domain at about unit deviation.
+
+    No rising function of a column, such as another unit or zero point, changes them. A gap counts as the middle.
+    """
 
     def __init__(self, sample: Sample) -> None:
         self.first = sample.vectoriser.n_counts if sample.graphs else 0
-        self.scalers = standardise_each(
-            self._columns(sample.source), self._columns(sample.target), compress=True
-        )
+        ours, theirs = self._columns(sample.source), self._columns(sample.target)
+        if min(len(ours), len(theirs)) < MIN_ROWS_FOR_OWN_SCALE:
+            ours = theirs = np.vstack([ours, theirs])
+        ours, theirs = (np.sort(dense(spaced(X, _RANKED)), axis=0).T for X in (ours, theirs))
+        self.sorted = {"source": ours, "target": theirs}
 
     def _columns(self, batch: Batch) -> np.ndarray:
         return dense(batch.rich[:, self.first :])
 
     def transform(self, batch: Batch) -> np.ndarray:
-        # Single precision hides rounding that differs from batch to batch, which could tip a tree's split.
-        rows = self.scalers[batch.domain].transform(self._columns(batch))
-        return np.clip(rows, -_CLIP, _CLIP).astype(np.float32)
+        columns = self._columns(batch)
+        ranks = np.zeros(columns.shape)
+        for i, known in enumerate(self.sorted[batch.domain]):
+            known, present = known[~np.isnan(known)], ~np.isnan(columns[:, i])
+            below, up_to = (np.searchsorted(known, columns[present, i], side) for side in ("left", "right"))
+            ranks[present, i] = (below + up_to - len(known)) / max(len(known), 1)
+        return np.sqrt(3) * ranks
 
 
 class Trees(Scorer):
-    def __init__(self, measurements: Measurements, forest: Forest) -> None:
-        self.measurements, self.forest = measurements, forest
+    def __init__(self, ranks: Ranks, forest: Forest) -> None:
+        self.ranks, self.forest = ranks, forest
 
     def scores(self, batch: Batch) -> np.ndarray:
-        return self.forest.proba(self.measurements.transform(batch))
+        return self.forest.proba(self.ranks.transform(batch))
 
 
 class FewColumns(Scorer):
-    def __init__(self, measurements: Measurements, weights: np.ndarray) -> None:
-        self.measurements, self.weights = measurements, weights
+    def __init__(self, ranks: Ranks, weights: np.ndarray) -> None:
+        self.ranks, self.weights = ranks, weights
 
     def scores(self, batch: Batch) -> np.ndarray:
-        return self.measurements.transform(batch) @ self.weights
+        return self.ranks.transform(batch) @ self.weights
 
 
-def on_measurements(sample: Sample) -> list[Trial]:
+def on_ranks(sample: Sample) -> list[Trial]:
     """Trees and a sparse linear model, for data whose columns each mean something by themselves."""
-    if not sample.graphs and (sample.vectoriser.non_negative or sample.vectoriser.width > _MAX_MEASUREMENTS):
+    if not sample.graphs and (sample.vectoriser.non_negative or sample.vectoriser.width > _MAX_COLUMNS):
         return []
-    measurements = Measurements(sample)
-    X, y = measurements.transform(sample.source)[sample.labelled], sample.known
+    ranks = Ranks(sample)
+    X, y = ranks.transform(sample.source)[sample.labelled], sample.known
     leaf = int(np.clip(len(y) / sample.task.n_classes / 20, 1, 5))
     forest = Forest(grow_forest(X, y, sample.task.seed, extra=True, bootstrap=True, min_samples_leaf=leaf))
-    trees, few = Trees(measurements, forest), FewColumns(measurements, _lasso(X, sample.goals(y)))
+    trees, few = Trees(ranks, forest), FewColumns(ranks, _lasso(X, sample.goals(y)))
     held_out = sample.cross_validate(lambda out: X[out] @ _lasso(X[~out], sample.goals(y[~out])))
     what = "graph summaries" if sample.graphs else "columns"
     return [
         Trial(
             "trees",
-            f"Extra trees on the {what}, each domain standardised",
+            f"Extra trees on the {what}, ranked within each domain",
             trees,
             forest.out_of_bag(X, np.arange(len(y))),
             trees.scores(sample.target),
         ),
-        Trial("sparse", f"A lasso on the same {what}", few, held_out, few.scores(sample.target)),
+        Trial(
+            "sparse", f"A lasso on the same {what}", few, held_out, few.scores(sample.target), flexible=False
+        ),
     ]
 
 
@@ -103,4 +114,4 @@ def _lasso(X: np.ndarray, goals: np.ndarray) -> np.ndarray:
     alpha = goals.std() * np.sqrt(2 * np.log(2 * X.shape[1]) / len(X))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return Lasso(alpha).fit(X.astype(float), goals).coef_.T
+        return Lasso(alpha, random_state=0).fit(X, goals).coef_.T

@@ -76,7 +76,11 @@ class Trial:
     target : ndarray
         Scores for the target sample.
     pooled : bool
-        Whether it scores both domains on one scale, so that its mean score follows the class shares.
+        Whether it treats both domains alike, so that it is only as good as their overlap.
+    reverse : ndarray or None
+        Like `held_out`, but from a model that learned only from this candidate's labels for the target.
+    flexible : bool
+        Whether it can memorise single examples.
     """
 
     name: str
@@ -85,6 +89,8 @@ class Trial:
     held_out: np.ndarray
     target: np.ndarray
     pooled: bool = False
+    reverse: np.ndarray | None = None
+    flexible: bool = True
 
 
 class Sample:
@@ -112,6 +118,9 @@ class Sample:
             encoder.rich = Vectoriser(Fingerprints(depth=6, min_graphs=2))
             self.source.rich, self.target.rich = encoder.rich.fit_transform(self.source.X, self.target.X)
         self.vectoriser = encoder.rich or encoder.plain
+        self.ego = (
+            isinstance(self.vectoriser.encoder, Fingerprints) and self.vectoriser.encoder.vocabulary_.ego
+        )
         self.wide = self.vectoriser.width > WIDE
         encoder.tamer = Tamer(self.vectoriser, self.source.rich, self.target.rich)
         encoder.projections = {}

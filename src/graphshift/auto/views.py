@@ -8,13 +8,18 @@ from scipy import linalg, sparse
 from graphshift.core.data import Matrix
 from graphshift.core.estimator import Domain
 from graphshift.core.model_file import Stored
-from graphshift.features.scaling import CountScaler, FingerprintScaler, Standardiser, fit_rows
+from graphshift.features.scaling import (
+    MIN_ROWS_FOR_OWN_SCALE,
+    CountScaler,
+    FingerprintScaler,
+    Standardiser,
+    fit_rows,
+)
 from graphshift.features.vectors import Vectoriser, dense, stack
 
 DIMENSIONS = 128
 _MAX_COLUMNS = 20_000
 _OVERSAMPLING = 20
-_MIN_ROWS_FOR_OWN_CENTRE = 10
 _CLIP = 6.0
 
 
@@ -73,7 +78,7 @@ class Projection(Stored):
 
     def fit(self, source: Matrix, target: Matrix, standardise: bool, rng: np.random.Generator) -> Self:
         parts = {"source": source, "target": target}
-        shared = min(source.shape[0], target.shape[0]) < _MIN_ROWS_FOR_OWN_CENTRE
+        shared = min(source.shape[0], target.shape[0]) < MIN_ROWS_FOR_OWN_SCALE
         found = {name: moments(stack([source, target]) if shared else X) for name, X in parts.items()}
         pooled = (found["source"][1] + found["target"][1]) / 2
         floor = 0.1 * pooled + 0.05 * pooled.mean() + 1e-12

@@ -16,14 +16,22 @@ _EAGERNESS = 6.0
 
 @dataclass(frozen=True)
 class Evidence:
-    """Correlations of a candidate's scores with the source's labels.
+    """What speaks for a candidate.
 
-    `forward` is for held-out labels. `reverse` is for a model that learned only from the candidate's
-    labels for the target, and so falls when those do not carry over.
+    Attributes
+    ----------
+    forward : float
+        The correlation of its held-out scores with the source's labels.
+    reverse : float or None
+        The same for a model that learned only from its labels for the target, which falls when those do
+        not carry over. A flexible model can pass by memorising, so only like candidates are compared on it.
+    trust : float
+        How far its source results can be expected to hold on the target.
     """
 
     forward: float
-    reverse: float
+    reverse: float | None
+    trust: float
 
 
 def correlation(scores: np.ndarray, y: np.ndarray) -> float:
@@ -35,16 +43,42 @@ def correlation(scores: np.ndarray, y: np.ndarray) -> float:
     return float((standardised(scores[scored]) * standardised(codes)).mean())
 
 
-def weigh(evidence: list[Evidence], shift: Shift, n_labelled: int, labelled_share: float) -> np.ndarray:
-    """Weights that sum to one. More labels make the evidence surer, and the weights more decided.
+def _information(correlations: list[float]) -> np.ndarray:
+    """The mutual information of two Gaussian variables with this correlation."""
+    return -np.log1p(-(np.clip(correlations, 0, 0.995) ** 2)) / 2
 
-    Held-out labels count for more where they speak for the target: the domains look alike, and there is
-    little unlabelled source whose help they cannot show.
+
+def _eagerness(n_labelled: int) -> float:
+    """More labels make the evidence surer, and the weights more decided."""
+    return _EAGERNESS * min(n_labelled, 4000) ** 0.25
+
+
+def opinion_weights(forward: list[float], n_labelled: int) -> np.ndarray:
+    """Each view's say in labelling the unlabelled source."""
+    return softmax(_eagerness(n_labelled) / 2 * _information(forward))
+
+
+def weigh(evidence: list[Evidence], shift: Shift, n_labelled: int, labelled_share: float) -> np.ndarray:
+    """Weights that sum to one.
+
+    Under a shift, source results only weed out poor candidates. They pick a winner to the degree that they
+    speak for the target: the domains look alike, and there is little unlabelled source whose help they
+    cannot show. The self-trained candidates then divide their joint weight by reverse validation.
     """
-    forward = _FORWARD + (1 - _FORWARD) * (1 - shift.size) * labelled_share
-    mixed = np.clip([forward * each.forward + (1 - forward) * each.reverse for each in evidence], 0, 0.995)
-    information = -np.log1p(-(mixed**2)) / 2
-    return softmax(_EAGERNESS * min(n_labelled, 4000) ** 0.25 * information)
+    eagerness = _eagerness(n_labelled)
+    information = _information([each.forward for each in evidence])
+    trust = np.log([max(each.trust, 1e-6) for each in evidence])
+    prior = trust + eagerness * (1 - shift.size) * labelled_share * information
+    weights = softmax(prior + 2 * np.log(information + 2 / n_labelled))
+    mixed = {
+        i: _FORWARD * each.forward + (1 - _FORWARD) * each.reverse
+        for i, each in enumerate(evidence)
+        if each.reverse is not None
+    }
+    if taught := list(mixed):
+        division = softmax(trust[taught] + eagerness * _information(list(mixed.values())))
+        weights[taught] = weights[taught].sum() * division
+    return weights
 
 
 def blend(scores: list[np.ndarray], weights: np.ndarray) -> np.ndarray:

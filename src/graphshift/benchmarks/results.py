@@ -3,6 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,8 +57,8 @@ class Results:
 
     def read(self) -> pd.DataFrame:
         """A row for each run, with its details."""
-        texts = dict.fromkeys(KEYS[:3], unescape)
-        runs = pd.read_csv(self.table, converters=texts, float_precision="round_trip").drop_duplicates(KEYS)
+        texts: dict[str, Any] = dict.fromkeys(KEYS[:3], unescape)
+        runs = pd.read_csv(self.table, converters=texts | {"label_rate": float}).drop_duplicates(KEYS)
         lines = self.details.read_text("utf-8").splitlines() if self.details.exists() else []
         if not lines or runs.empty:
             return runs

@@ -13,7 +13,7 @@ from graphshift.features.vectors import WIDE, Vectoriser, dense, spaced, stack
 
 Scaling = Literal["auto", "zscore", "zscore-unit", "unit", "none"]
 _FIT_CELLS = 20_000_000
-_MIN_ROWS_FOR_OWN_SCALE = 10
+MIN_ROWS_FOR_OWN_SCALE = 10
 _SUMMARY_WEIGHT = 0.5
 
 
@@ -74,7 +74,7 @@ def standardise_each(
     source: np.ndarray, target: np.ndarray, compress: bool = False
 ) -> dict[str, Standardiser]:
     """A standardiser for each domain; one for both if either is too small to have a scale of its own."""
-    if min(len(source), len(target)) < _MIN_ROWS_FOR_OWN_SCALE:
+    if min(len(source), len(target)) < MIN_ROWS_FOR_OWN_SCALE:
         return standardise_both(source, target, compress)
     return {"source": Standardiser(compress).fit(source), "target": Standardiser(compress).fit(target)}
 
