@@ -20,7 +20,7 @@ from graphshift.neural.sampling import source_groups
 from graphshift.neural.step import Losses, Step
 from graphshift.neural.trainer import Trainer
 
-_EGO_INPUT_DROPOUT = 0.4
+_EGO_INPUT_DROPOUT = 0.6
 _GRAPHS_PER_TAKE = 512
 _NODES_PER_PASS = 2**15
 
@@ -40,10 +40,10 @@ class NeuralAdapter(Adapter):
     hidden : int
         Width of the encoder's first two layers, and of the classifier.
     latent : int, optional
-        Width of a node's representation; half of `hidden` by default.
+        Width of a node's representation; `hidden` by default.
     dropout : float
     input_dropout : float, optional
-        The chance that a graph loses an input column for a step. By default 0.4 for ego networks, whose
+        The chance that a graph loses an input column for a step. By default 0.6 for ego networks, whose
         centralities are nearly collinear and differ in other ways in another network; otherwise 0.
     learning_rate, decay : float
         Adam's rate at step i is ``learning_rate * (1 + 0.001 i) ** -decay``.
@@ -70,7 +70,7 @@ class NeuralAdapter(Adapter):
     batch_size: Count = 64
     hidden: Count = 64
     latent: Count | None = None
-    dropout: Rate = 0.2
+    dropout: Rate = 0.1
     input_dropout: Rate | None = None
     learning_rate: Positive = 0.005
     decay: Weight = 0.75
@@ -92,7 +92,7 @@ class NeuralAdapter(Adapter):
         return {}
 
     def _latent(self) -> int:
-        return self.latent or max(self.hidden // 2, 1)
+        return self.latent or self.hidden
 
     def _input_dropout(self, shape: Shape) -> float:
         default = _EGO_INPUT_DROPOUT if shape.ego else 0.0

@@ -49,7 +49,7 @@ class DIVA(NeuralAdapter):
     Parameters
     ----------
     latent : int, optional
-        Width of each of the three latents.
+        Width of each of the three latents; half of `hidden` by default.
     decoder : int
         Width of the decoder's two layers.
     domain_weight : float
@@ -65,6 +65,9 @@ class DIVA(NeuralAdapter):
 
     decoder: Count = 32
     domain_weight: Weight = 1.0
+
+    def _latent(self) -> int:
+        return self.latent or max(self.hidden // 2, 1)
 
     def _outputs(self) -> int:
         return 6 * self._latent()
