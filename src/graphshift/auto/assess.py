@@ -46,7 +46,7 @@ def estimate_accuracy(
             judge.fit(source, y, target, minus_one=minus_one)
     if not np.array_equal(judge.classes_, model.classes_):
         raise InputError("the model was fitted on other classes than these labels hold")
-    found, chance = signals.Signals(**judge.signals_), 1 / len(judge.classes_)
+    found = signals.Signals(**judge.signals_)
     value, low, high = (judge.estimated_accuracy_[name] for name in ("value", "low", "high"))
     if judge is not model:
         chosen = (model.predict_proba(target) if proba is None else proba).argmax(axis=1)
@@ -54,7 +54,7 @@ def estimate_accuracy(
         loss = float(np.mean(beliefs.max(axis=1) - beliefs[np.arange(len(chosen)), chosen]))
         doubt = float(np.mean(chosen != beliefs.argmax(axis=1))) / 8
         value, low, high = max(value - loss, 0.0), max(low - loss - doubt, 0.0), min(high - loss + doubt, 1.0)
-    apart = signals.barely_overlap(found)
+    chance, apart = found.chance, found.barely_overlap
     return Assessment(
         value,
         low,

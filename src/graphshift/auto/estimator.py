@@ -1,5 +1,6 @@
 """The default method."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -58,12 +59,12 @@ class Auto(CommitteeAdapter):
         self.encoder_, self.unadapted_ = sample.encoder, panel.trials[0].scorer
         self.source_shares_, self.target_shares_ = panel.source_shares, panel.target_shares
         self.candidates_ = _describe(panel, weights)
-        self.signals_ = signals.read_signals(panel, weights, sample.graphs).numbers()
-        value, low, high = signals.estimate(signals.Signals(**self.signals_))
+        found = signals.read_signals(panel, weights, task.target.shape[0])
+        value, low, high = signals.estimate(found)
+        self.signals_ = asdict(found)
         self.estimated_accuracy_ = {"value": value, "low": low, "high": high}
         self.committee_ = Committee(panel.trials, weights, panel.target_shares)
         self.committee_.calibrate(value)
-        self._panel = panel
 
     def predict_proba_unadapted(self, X: Any) -> np.ndarray:
         """What `source-only` gives for the same examples."""
@@ -90,5 +91,5 @@ def _why(evidence: Evidence) -> str:
     if evidence.reverse is not None:
         why += f" Predicting them back from its target labels: {evidence.reverse:.2f}."
     if evidence.trust < 0.95:
-        why += f" Weight times {evidence.trust:.2f}, as it leans on the domains' overlap."
+        why += f" Weight times {evidence.trust:.2f}, as its source results may not carry over."
     return why

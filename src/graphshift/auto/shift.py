@@ -30,7 +30,7 @@ class Shift:
 def measure_shift(sample: Sample) -> Shift:
     """On up to 500 examples of each domain, scaled alike."""
     ours, theirs = (
-        X[subsample(X.shape[0], _ROWS, sample.rng)] for X in (sample.source.tamed, sample.target.tamed)
+        X[subsample(X.shape[0], _ROWS, sample.rng)] for X in (sample.source.tamed, sample.actual_target.tamed)
     )
     both, n = stack([ours, theirs]), ours.shape[0]
     in_target = np.arange(both.shape[0]) >= n

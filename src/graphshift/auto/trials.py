@@ -9,6 +9,7 @@ import numpy as np
 
 from graphshift.auto.views import Projection, Tamer
 from graphshift.core.data import Examples, Matrix, subsample, take
+from graphshift.core.errors import note
 from graphshift.core.estimator import Domain, Task
 from graphshift.core.graphs import Graphs
 from graphshift.core.model_file import Stored
@@ -19,6 +20,7 @@ from graphshift.kernel.source_only import plain_vectoriser
 _SOURCE_ROWS = 8000
 _TARGET_ROWS = 4000
 _GRAPH_ROWS = 16_000
+_FEWEST_TARGET_ROWS = 20
 _FOLDS = 3
 
 
@@ -94,7 +96,11 @@ class Trial:
 
 
 class Sample:
-    """As much of a task as the budget allows, encoded. Labelled source examples are preferred."""
+    """As much of a task as the budget allows, encoded. Labelled source examples are preferred.
+
+    A handful of target examples says nothing of their domain's centre or class shares, so then the source
+    stands in as `target`.
+    """
 
     def __init__(self, task: Task, budget: float) -> None:
         self.task, self.budget, self.rng = task, budget, np.random.default_rng(task.seed)
@@ -124,6 +130,12 @@ class Sample:
         self.wide = self.vectoriser.width > WIDE
         encoder.tamer = Tamer(self.vectoriser, self.source.rich, self.target.rich)
         encoder.projections = {}
+        self.actual_target = self.target
+        if task.target.shape[0] < (fewest := max(_FEWEST_TARGET_ROWS, 2 * task.n_classes)):
+            note(
+                f"the target has under {fewest} examples, too few to adapt to; it is treated like the source"
+            )
+            self.target = Batch(encoder, self.source.X, "target")
 
     def rows_for(self, usual: int) -> int:
         return max(int(usual * self.budget), 200)

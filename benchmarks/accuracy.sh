@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Every run behind the accuracy tables in docs/. It resumes, so delete benchmarks/results to start afresh.
+# Name sections to run only those: benchmarks/accuracy.sh auto_vectors dgl
+set -euo pipefail
+results=${RESULTS:-$(dirname "$0")/results}
+both="--label-rate 0.05 --label-rate 1"
+vector_suites="office-caltech reuters digits amazon-reviews heart"
+
+run() { graphshift benchmark "${@:2}" --out "$results/$1" >/dev/null; }
+
+auto_vectors() {
+    for suite in $vector_suites; do
+        run auto-vectors "$suite" $both
+        run auto-vectors "$suite" $both --form skewed --seeds 2
+        run auto-vectors "$suite" $both --form no-shift --seeds 3
+    done
+}
+
+auto_graphs() {
+    run auto-graphs tu-density $both
+    run auto-graphs influence $both --seeds 2
+    run auto-graphs herg $both --seeds 1
+    run auto-graphs herg --label-rate 0.05 --seeds 3
+    run auto-graphs imdb-reddit $both --seeds 1
+    run auto-graphs twitch --seeds 1
+    for suite in tu-density herg influence; do run auto-graphs "$suite" $both --form no-shift --seeds 1; done
+}
+
+skada() {
+    for suite in $vector_suites; do
+        run skada "$suite" $both --seeds 1 --methods source-only,skada --sweep classifier=logistic,nearest
+    done
+}
+
+dgl() {
+    for suite in office-caltech reuters; do
+        run "dgl-$suite" "$suite" --methods source-only,dgl-paper --seeds 1
+        run "dgl-$suite" "$suite" --methods source-only,dgl-paper \
+            --label-rate 0.05 --label-rate 0.1 --label-rate 0.25 --label-rate 0.5
+    done
+}
+
+dgl_sweeps() {
+    lambdas=0.001,0.005,0.01,0.05,0.1,0.5,1,5,10
+    for suite in office-caltech reuters; do
+        few="$suite --label-rate 0.05 --methods dgl-rls"
+        run dgl-sweeps $few --seeds 1 --sweep lambda1=$lambdas --sweep lambda2=$lambdas \
+            --sweep xi=1,1.1,1.2,1.3,1.5,2,2.5,3,5
+        run dgl-open-points $few,rls --seeds 2
+        run dgl-open-points $few --seeds 2 --sweep cross_block=joint --sweep intercept=source,none \
+            --sweep graph_sigma=0.5 --sweep neighbours=10 --sweep landmarks=1000
+        run dgl-open-points $few --seeds 2 --set neighbours=10 --sweep lambda2=0.1,1
+        run dgl-open-points $few --seeds 2 --set graph_sigma=0.5 --sweep lambda2=0.01,0.1
+    done
+}
+
+for section in ${@:-auto_vectors auto_graphs skada dgl dgl_sweeps}; do "$section"; done
