@@ -33,11 +33,10 @@ skada() {
 }
 
 dgl() {
-    for suite in office-caltech reuters; do
-        run "dgl-$suite" "$suite" --methods source-only,dgl-paper --seeds 1
-        run "dgl-$suite" "$suite" --methods source-only,dgl-paper \
-            --label-rate 0.05 --label-rate 0.1 --label-rate 0.25 --label-rate 0.5
-    done
+    rates="--label-rate 0.05 --label-rate 0.1 --label-rate 0.25 --label-rate 0.5"
+    for suite in office-caltech reuters; do run "dgl-$suite" $suite --methods source-only,dgl-paper --seeds 1; done
+    run dgl-reuters reuters --methods source-only,dgl-paper $rates --seeds 2
+    run dgl-office-caltech office-caltech --methods source-only,dgl-paper $rates
 }
 
 dgl_sweeps() {
@@ -54,4 +53,22 @@ dgl_sweeps() {
     done
 }
 
-for section in ${@:-auto_vectors auto_graphs skada dgl dgl_sweeps}; do "$section"; done
+neural() {
+    run neural influence --seeds 1 --methods gat,dnan
+    run neural tu-density --seeds 1 --task Mutagenicity --methods dnan-paper
+    run neural twitch --seeds 1 --methods dnan
+}
+
+neural_short() {
+    all="--seeds 1 --methods dnan-paper"
+    run neural-short imdb-reddit $all --set epochs=2
+    run neural-short influence --seeds 1 --methods gat,dnan --set epochs=2 --task android-christianity --umap
+    run neural-short influence $all --set epochs=2
+    run neural-sweeps tu-density --seeds 1 --task "Mutagenicity sparse-dense" --methods dnan --set epochs=4 \
+        --sweep latent=32,64,128,256,300 --sweep decoder=32,64,128,256,300 \
+        --sweep entropy_weight=0.1,0.5,1,2,3,5 --sweep batch_size=64,128,256,512,1024
+    run neural-short imdb-reddit $all --set epochs=2 --authors-protocol
+    run neural-short twitch $all --set epochs=1
+}
+
+for section in ${@:-auto_vectors auto_graphs skada dgl dgl_sweeps neural neural_short}; do "$section"; done

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import softmax
 
-from graphshift.auto.shares import SHARPNESS, offsets
+from graphshift.auto.shares import SHARPNESS
 from graphshift.auto.trials import Batch, Encoder, Trial
+from graphshift.core.balance import offsets
 from graphshift.core.data import Examples
 from graphshift.core.estimator import Adapter, Domain
 from graphshift.core.model_file import Stored

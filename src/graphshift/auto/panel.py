@@ -12,10 +12,6 @@ from graphshift.auto.trials import Sample, Trial
 from graphshift.auto.weighing import Evidence, correlation, expected_shares, weigh
 
 
-# Ego networks share users, so a model that memorises users scores well on held-out examples, and only there.
-_TRUST_IN_FLEXIBLE_ON_EGO_NETWORKS = 0.1
-
-
 @dataclass(eq=False)
 class Panel:
     """The fitted candidates, `source-only` first. `y` holds the labels that their held-out scores are for."""
@@ -23,15 +19,12 @@ class Panel:
     trials: list[Trial]
     y: np.ndarray
     labelled_share: float
-    ego: bool
     source_shares: np.ndarray
     target_shares: np.ndarray
     shift: Shift
 
     def evidence(self, trial: Trial) -> Evidence:
-        trust = self.shift.overlap**2 if trial.pooled else 1.0
-        if self.ego and trial.flexible:
-            trust *= _TRUST_IN_FLEXIBLE_ON_EGO_NETWORKS
+        trust = trial.trust * (self.shift.overlap**2 if trial.pooled else 1.0)
         reverse = None if trial.reverse is None else correlation(trial.reverse, self.y)
         return Evidence(correlation(trial.held_out, self.y), reverse, trust)
 
@@ -53,6 +46,8 @@ def convene(
         shares = learners.estimate_shares(sample, taught)
 
     trials += [learner.teach_target(shares, rounds) for learner in taught]
-    return Panel(
-        trials, sample.known, float(sample.labelled.mean()), sample.ego, sample.shares, shares, shift
-    )
+    if sample.ego:
+        # Ego networks share users, so a model that memorises users does well on held-out examples, and only there.
+        for trial in trials:
+            trial.trust = 0.1 if trial.flexible else 1.0
+    return Panel(trials, sample.known, float(sample.labelled.mean()), sample.shares, shares, shift)

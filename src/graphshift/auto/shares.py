@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 
 from graphshift.auto.views import moments
 from graphshift.core import labels
+from graphshift.core.balance import offsets
 from graphshift.core.data import Matrix
 from graphshift.core.errors import InputError, listing
 
@@ -24,15 +25,6 @@ def standardised(scores: np.ndarray) -> np.ndarray:
     """Each class's score about its mean, and all of them together at unit deviation."""
     centred = scores - scores.mean(axis=0)
     return centred / (centred.std() + 1e-9)
-
-
-def offsets(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """What to add to each class's logit so that the mean probabilities are `shares` (Sinkhorn's iteration)."""
-    odds, factors = softmax(logits, axis=1) + 1e-12, np.ones(len(shares))
-    for _ in range(30):
-        factors = shares / ((1 / (odds @ factors)) @ odds)
-        factors /= factors.max()
-    return np.log(np.maximum(factors, 1e-100))
 
 
 def balanced(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -7,14 +7,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso
 
 from graphshift.auto.trials import Batch, Sample, Scorer, Trial
+from graphshift.core.data import Examples
+from graphshift.core.graphs import GraphSet
 from graphshift.core.model_file import Stored
-from graphshift.features.scaling import MIN_ROWS_FOR_OWN_SCALE
-from graphshift.features.vectors import dense, spaced
+from graphshift.features.ranks import rank_each
+from graphshift.features.vectors import dense
 from graphshift.kernel.classifiers import Forest, Logistic, grow_forest
 from graphshift.kernel.source_only import PlainScaler, Yardstick
 
 _MAX_COLUMNS = 500
-_RANKED = 2000
+_MOST_DISCRETE_VALUES = 50
 
 
 class Unadapted(Scorer):
@@ -42,30 +44,17 @@ def source_only(sample: Sample) -> Trial:
 
 
 class Ranks(Stored):
-    """A table's columns or a graph's summaries, as ranks within their own domain at about unit deviation.
-
-    No rising function of a column, such as another unit or zero point, changes them. A gap counts as the middle.
-    """
+    """A table's columns or a graph's summaries, as ranks within their own domain."""
 
     def __init__(self, sample: Sample) -> None:
         self.first = sample.vectoriser.n_counts if sample.graphs else 0
-        ours, theirs = self._columns(sample.source), self._columns(sample.target)
-        if min(len(ours), len(theirs)) < MIN_ROWS_FOR_OWN_SCALE:
-            ours = theirs = np.vstack([ours, theirs])
-        ours, theirs = (np.sort(dense(spaced(X, _RANKED)), axis=0).T for X in (ours, theirs))
-        self.sorted = {"source": ours, "target": theirs}
+        self.rankers = rank_each(self._columns(sample.source), self._columns(sample.target))
 
     def _columns(self, batch: Batch) -> np.ndarray:
         return dense(batch.rich[:, self.first :])
 
     def transform(self, batch: Batch) -> np.ndarray:
-        columns = self._columns(batch)
-        ranks = np.zeros(columns.shape)
-        for i, known in enumerate(self.sorted[batch.domain]):
-            known, present = known[~np.isnan(known)], ~np.isnan(columns[:, i])
-            below, up_to = (np.searchsorted(known, columns[present, i], side) for side in ("left", "right"))
-            ranks[present, i] = (below + up_to - len(known)) / max(len(known), 1)
-        return np.sqrt(3) * ranks
+        return self.rankers[batch.domain].transform(self._columns(batch))
 
 
 class Trees(Scorer):
@@ -95,6 +84,7 @@ def on_ranks(sample: Sample) -> list[Trial]:
     trees, few = Trees(ranks, forest), FewColumns(ranks, _lasso(X, sample.goals(y)))
     held_out = sample.cross_validate(lambda out: X[out] @ _lasso(X[~out], sample.goals(y[~out])))
     what = "graph summaries" if sample.graphs else "columns"
+    trust = 1 / 3 if _all_discrete(sample.source.X) else 1.0
     return [
         Trial(
             "trees",
@@ -102,11 +92,25 @@ def on_ranks(sample: Sample) -> list[Trial]:
             trees,
             forest.out_of_bag(X, np.arange(len(y))),
             trees.scores(sample.target),
+            trust=trust,
         ),
         Trial(
-            "sparse", f"A lasso on the same {what}", few, held_out, few.scores(sample.target), flexible=False
+            "sparse",
+            "A lasso on the same ranks",
+            few,
+            held_out,
+            few.scores(sample.target),
+            flexible=False,
+            trust=trust,
         ),
     ]
+
+
+def _all_discrete(X: Examples) -> bool:
+    """Whether these are labelled graphs without measurements, of which summaries show little beyond subtrees."""
+    if not isinstance(X, GraphSet) or (X.node_labels is None and not X.attribute_names):
+        return False
+    return all(len(np.unique(column[:100_000])) <= _MOST_DISCRETE_VALUES for column in X.attributes.T)
 
 
 def _lasso(X: np.ndarray, goals: np.ndarray) -> np.ndarray:

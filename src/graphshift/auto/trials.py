@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from graphshift.auto.views import Projection, Tamer
+from graphshift.core.balance import FEWEST_TARGET_ROWS
 from graphshift.core.data import Examples, Matrix, subsample, take
 from graphshift.core.errors import note
 from graphshift.core.estimator import Domain, Task
@@ -20,7 +21,6 @@ from graphshift.kernel.source_only import plain_vectoriser
 _SOURCE_ROWS = 8000
 _TARGET_ROWS = 4000
 _GRAPH_ROWS = 16_000
-_FEWEST_TARGET_ROWS = 20
 _FOLDS = 3
 
 
@@ -83,6 +83,8 @@ class Trial:
         Like `held_out`, but from a model that learned only from this candidate's labels for the target.
     flexible : bool
         Whether it can memorise single examples.
+    trust : float
+        Its weight beside others, before any evidence.
     """
 
     name: str
@@ -93,6 +95,7 @@ class Trial:
     pooled: bool = False
     reverse: np.ndarray | None = None
     flexible: bool = True
+    trust: float = 1.0
 
 
 class Sample:
@@ -131,7 +134,7 @@ class Sample:
         encoder.tamer = Tamer(self.vectoriser, self.source.rich, self.target.rich)
         encoder.projections = {}
         self.actual_target = self.target
-        if task.target.shape[0] < (fewest := max(_FEWEST_TARGET_ROWS, 2 * task.n_classes)):
+        if task.target.shape[0] < (fewest := max(FEWEST_TARGET_ROWS, 2 * task.n_classes)):
             note(
                 f"the target has under {fewest} examples, too few to adapt to; it is treated like the source"
             )

@@ -9,10 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from graphshift.core.balance import FEWEST_TARGET_ROWS, offsets
 from graphshift.core.data import Examples
 from graphshift.core.estimator import Adapter, Domain, Task
 from graphshift.core.graphs import Graphs
 from graphshift.core.params import Count, Positive, Rate, Seed, Weight
+from graphshift.features.vocabulary import sample_graphs
 from graphshift.neural.batch import Batch
 from graphshift.neural.devices import Device, Precision, choose_backend, choose_device, matched_threads
 from graphshift.neural.network import Network, Parts, Shape
@@ -21,6 +23,8 @@ from graphshift.neural.step import Losses, Step
 from graphshift.neural.trainer import Trainer
 
 _EGO_INPUT_DROPOUT = 0.6
+_GRAPHS_FOR_INTERCEPT = 2000
+_SHARPNESS = 5.0
 _GRAPHS_PER_TAKE = 512
 _NODES_PER_PASS = 2**15
 
@@ -127,6 +131,20 @@ class NeuralAdapter(Adapter):
         self.inputs_, self.shape_, self.weights_ = trainer.inputs, trainer.shape, trainer.weights()
         self.history_ = {name: list(values) for name, values in trainer.history.items()}
         self.n_parameters_ = sum(parameter.numel() for parameter in trainer.network.parameters())
+        target = trainer.task.target
+        if self.shape_.ego and isinstance(target, Graphs) and len(target) >= FEWEST_TARGET_ROWS:
+            self._set_intercept(sample_graphs(target, _GRAPHS_FOR_INTERCEPT), trainer.task.shares)
+
+    def _set_intercept(self, target: Graphs, source_shares: np.ndarray) -> None:
+        """Ego inputs are ranks within a domain, which hide its class shares; so the answers are given some.
+
+        They lie half way, in log odds, between the source's and the equal shares that training assumed.
+        """
+        logits, shares = np.log(self._proba(target) + 1e-300), np.sqrt(source_shares)
+        centre = logits.mean(axis=0)
+        unit = max((logits - centre).std(), 1e-6) / _SHARPNESS
+        shift = unit * offsets((logits - centre) / unit, shares / shares.sum()) - centre
+        self.weights_["classifier.bias_2"] += (shift - shift.mean()).astype(np.float32)
 
     def _proba(self, X: Examples) -> np.ndarray:
         def probabilities(network: Network, batch: Batch) -> Tensor:

@@ -8,7 +8,13 @@ from scipy import sparse
 from graphshift.core.estimator import Domain
 from graphshift.core.graphs import Graphs, GraphSet, Labels
 from graphshift.core.model_file import Stored
-from graphshift.features.scaling import standardise_both, standardise_each
+from graphshift.features.ranks import Ranker, rank_each
+from graphshift.features.scaling import (
+    MIN_ROWS_FOR_OWN_SCALE,
+    Standardiser,
+    standardise_both,
+    standardise_each,
+)
 from graphshift.features.structural import size_free
 from graphshift.features.vocabulary import GraphVocabulary, label_hashes, sample_graphs
 from graphshift.neural.batch import join
@@ -18,7 +24,6 @@ _HASH_BITS = 64
 _CLIP = 10.0
 _SAMPLE_GRAPHS = 4096
 _SAMPLE_CELLS = 2**22
-_FEWEST_GRAPHS_FOR_OWN_SCALE = 10
 _MOST_CELLS_HELD = 2**26
 
 
@@ -45,7 +50,7 @@ class NodeInputs(Stored):
     """Each node's label, the labels of its edges, and its measurements z-scored within its domain.
 
     The measurements are the attributes and the structural features. Ego networks bring theirs as attributes,
-    computed on the whole network.
+    computed on the whole network, and they are ranked among the egos' values instead.
     """
 
     def fit(self, source: Graphs, target: Graphs) -> Self:
@@ -54,10 +59,7 @@ class NodeInputs(Stored):
         samples = [self.vocabulary.align(sample) for sample in samples]
         self.node_code = LabelCode(*(sample.node_labels for sample in samples))
         self.edge_code = LabelCode(*(sample.edge_labels for sample in samples))
-        own_scale = min(len(source), len(target)) >= _FEWEST_GRAPHS_FOR_OWN_SCALE
-        standardise = standardise_each if own_scale else standardise_both
-        ours, theirs = (_measurements(_thin(sample)) for sample in samples)
-        self.scales = standardise(ours, theirs, True)
+        self.scales = _scales(*map(_thin, samples))
         self.width = self.transform(target.take(np.arange(1)), "target").attributes.shape[1]
         return self
 
@@ -92,6 +94,15 @@ class Feed:
         if self.held is None:
             return self.inputs.transform(self.graphs.take(rows), self.domain)
         return self.held.take(rows)
+
+
+def _scales(source: GraphSet, target: GraphSet) -> dict[str, Ranker] | dict[str, Standardiser]:
+    """Sampled neighbours are mostly hubs, so on their scale the egos would barely differ."""
+    if source.ego:
+        return rank_each(*(_measurements(graphs)[graphs.offsets[1:] - 1] for graphs in (source, target)))
+    own_scale = min(len(source), len(target)) >= MIN_ROWS_FOR_OWN_SCALE
+    standardise = standardise_each if own_scale else standardise_both
+    return standardise(_measurements(source), _measurements(target), True)
 
 
 def _sample(graphs: Graphs) -> GraphSet:
