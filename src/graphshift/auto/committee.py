@@ -17,13 +17,13 @@ _NEGLIGIBLE = 0.005
 
 
 class Committee(Stored):
-    """Sums the candidates' standardised scores, then shifts each class's so that the shares come out right."""
+    """Sums the candidates' standardised scores, then shifts each class's to meet the class shares."""
 
     def __init__(self, trials: list[Trial], weights: np.ndarray, shares: np.ndarray) -> None:
         kept = [(t, w) for t, w in zip(trials, weights, strict=True) if w >= min(_NEGLIGIBLE, weights.max())]
         self.scorers = [trial.scorer for trial, _ in kept]
         self.factors = np.array([weight / _spread(trial.target) for trial, weight in kept])
-        total = sum(factor * trial.target for factor, (trial, _) in zip(self.factors, kept, strict=True))
+        total = np.tensordot(self.factors, [trial.target for trial, _ in kept], 1)
         sharpen = SHARPNESS / _spread(total)
         self.factors *= sharpen
         self.bias = -sharpen * total.mean(axis=0)

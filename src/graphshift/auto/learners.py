@@ -200,10 +200,9 @@ def taught_learners(sample: Sample, pull: float = PULL, rounds: int = SOURCE_ROU
 
 def estimate_shares(sample: Sample, learners: list[Learner]) -> np.ndarray:
     """The target's class shares, from learners that have been taught the source only."""
-    ours = standardised(
-        sum(standardised(each.source_graph.smooth(each.leave_one_out())) for each in learners)
-    )
-    theirs = standardised(sum(standardised(each.target_scores(each.weights)) for each in learners))
+    alike = np.ones(len(learners))
+    ours = blend([each.source_graph.smooth(each.leave_one_out()) for each in learners], alike)
+    theirs = blend([each.target_scores(each.weights) for each in learners], alike)
     S = np.where(
         sample.labelled[:, None], sample.goals(sample.y) + sample.shares, balanced(ours, sample.shares)
     )

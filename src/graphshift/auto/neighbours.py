@@ -26,7 +26,7 @@ def _neighbour_count(n: int) -> int:
 
 
 class NeighbourGraph:
-    """Links each example to its ten nearest, both ways. `pull` is the neighbours' part in a smoothed score."""
+    """Links each example to its ten nearest, both ways. `pull` is their part in a smoothed score."""
 
     def __init__(self, points: np.ndarray, pull: float) -> None:
         self.pull, n = pull, len(points)
@@ -54,7 +54,7 @@ class Anchors(Stored):
         self.points, self.messages, self.pull = points.astype(np.float32), graph.messages(scores), graph.pull
 
     def smooth(self, queries: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """An anchor's weight fades to nothing as it leaves the nearest ten, so ties cannot change an answer."""
+        """An anchor's weight fades to nothing as it leaves the nearest ten, so ties change nothing."""
         found, distances = nearest(queries, self.points.astype(float), _neighbour_count(len(self.points)) + 1)
         weights = (distances.max(axis=1, keepdims=True) - distances) ** 2
         heard = np.einsum("ik,ikc->ic", weights, self.messages[found]) + 1e-9 * scores

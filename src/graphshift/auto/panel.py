@@ -47,7 +47,7 @@ def convene(
 
     trials += [learner.teach_target(shares, rounds) for learner in taught]
     if sample.ego:
-        # Ego networks share users, so a model that memorises users does well on held-out examples, and only there.
+        # Ego networks share users, so memorising users pays on held-out examples, and only there.
         for trial in trials:
             trial.trust = 0.1 if trial.flexible else 1.0
     return Panel(trials, sample.known, float(sample.labelled.mean()), sample.shares, shares, shift)

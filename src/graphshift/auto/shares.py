@@ -109,8 +109,10 @@ def changed_by(shares: np.ndarray, change: np.ndarray) -> np.ndarray:
 
 def given(stated: Any, classes: np.ndarray, source_shares: np.ndarray) -> np.ndarray | None:
     """The shares that a user states: by class, in class order, or "source"."""
-    if stated is None or (isinstance(stated, str) and stated == "source"):
-        return stated and source_shares
+    if stated is None:
+        return None
+    if isinstance(stated, str) and stated == "source":
+        return source_shares
     if isinstance(stated, Mapping):
         positions = labels.match(list(stated), classes)
         if sorted(positions) != list(range(len(classes))):

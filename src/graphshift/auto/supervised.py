@@ -16,7 +16,7 @@ from graphshift.kernel.classifiers import Forest, Logistic, grow_forest
 from graphshift.kernel.source_only import PlainScaler, Yardstick
 
 _MAX_COLUMNS = 500
-_MOST_DISCRETE_VALUES = 50
+_MOST_DISCRETE_VALUES = 20
 
 
 class Unadapted(Scorer):
@@ -107,7 +107,7 @@ def on_ranks(sample: Sample) -> list[Trial]:
 
 
 def _all_discrete(X: Examples) -> bool:
-    """Whether these are labelled graphs without measurements, of which summaries show little beyond subtrees."""
+    """Whether these are graphs with labels but no measurements, where summaries add little to subtrees."""
     if not isinstance(X, GraphSet) or (X.node_labels is None and not X.attribute_names):
         return False
     return all(len(np.unique(column[:100_000])) <= _MOST_DISCRETE_VALUES for column in X.attributes.T)

@@ -154,7 +154,7 @@ class Sample:
         return np.eye(self.task.n_classes)[y] - self.shares
 
     def cross_validate(self, scores: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """Held-out scores, from a function that fits without the labelled examples in a mask and scores them."""
+        """Held-out scores. `scores` fits without the labelled examples in a mask, and scores those."""
         order = np.lexsort((self.rng.random(len(self.known)), self.known))
         folds = np.argsort(order) % _FOLDS
         folds[np.bincount(self.known)[self.known] < 2] = -1

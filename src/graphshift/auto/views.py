@@ -1,4 +1,4 @@
-"""Both domains in a few shared dimensions: the costly part that the self-trained candidates have in common."""
+"""Both domains in a few shared dimensions: the costly part that the self-trained candidates share."""
 
 from typing import Self
 

@@ -86,9 +86,7 @@ def blend(scores: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
     scored = np.isfinite(sum(scores)).all(axis=1)
     out = np.full(scores[0].shape, np.nan)
     if scored.any():
-        out[scored] = standardised(
-            sum(w * standardised(each[scored]) for w, each in zip(weights, scores, strict=True))
-        )
+        out[scored] = standardised(np.tensordot(weights, [standardised(each[scored]) for each in scores], 1))
     return out
 
 

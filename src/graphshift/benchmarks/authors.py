@@ -1,6 +1,6 @@
 """The DNAN authors' protocol, which lets target labels choose the epoch and the threshold.
 
-It exists to compare with their tables. No user can reach its scores, and nothing outside the benchmark calls it.
+It exists to compare with their tables. No user can reach its scores, and only the benchmark calls it.
 """
 
 from typing import Any

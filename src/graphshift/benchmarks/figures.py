@@ -37,10 +37,10 @@ def _plot(axes: Axes, lines: dict[str, pd.Series], score: str) -> None:
     """Each line at evenly spaced positions, since the values tried are rarely on one scale."""
     steps = sorted({step for line in lines.values() for step in line.index})
     for (name, line), (marker, colour) in zip(lines.items(), cycle(product("os^", _COLOURS)), strict=False):
-        style = (
-            {"color": "grey", "linestyle": ":"} if name == CONSTANT else {"color": colour, "marker": marker}
+        colour, style = ("grey", ":") if name == CONSTANT else (colour, f"-{marker}")
+        axes.plot(
+            [steps.index(step) for step in line.index], 100 * line, style, color=colour, label=name, ms=4
         )
-        axes.plot([steps.index(step) for step in line.index], 100 * line, label=name, markersize=4, **style)
     axes.set_xticks(range(len(steps)), [f"{step:g}" for step in steps], fontsize=8)
     axes.set_ylabel(f"{SCORES[score]}, %")
     axes.spines[["top", "right"]].set_visible(False)

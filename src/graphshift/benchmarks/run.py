@@ -3,7 +3,6 @@
 import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -87,12 +86,15 @@ def benchmark(
 
     title = f"{chosen.name} {authors.MARK}" if authors_protocol else chosen.name
     plan = [
-        Job(title, pair, *variant, float(rate), seed, minus_one, authors_protocol, False, tuple(plugins))
-        for seed, pair, rate, variant in product(
+        Job(
+            title, pair, name, method, settings, float(rate), seed, minus_one, authors_protocol,
+            embed=umap and seed == 0 and method != CONSTANT,
+            plugins=tuple(plugins),
+        )
+        for seed, pair, rate, (name, method, settings) in product(
             range(seeds), pairs, dict.fromkeys(label_rates), [(CONSTANT, CONSTANT, {}), *variants]
         )
-    ]
-    plan = [replace(job, embed=umap and job.seed == 0 and job.method != CONSTANT) for job in plan]
+    ]  # fmt: skip
     results = Results(out)
     _carry_out(plan, results, jobs, scheduler)
     runs = results.read()

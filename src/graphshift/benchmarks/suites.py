@@ -130,7 +130,7 @@ SUITES = {suite.name: suite for suite in _built_in()}
 def find(name: str, form: str | None = None) -> Suite:
     if name not in SUITES:
         raise InputError(
-            f"there is no suite called {quote(name)}; choose from {', '.join(SUITES)}, or give two or more paths"
+            f"there is no suite called {quote(name)}; choose from {', '.join(SUITES)}, or give several paths"
         )
     return in_form(SUITES[name], form)
 

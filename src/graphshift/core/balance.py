@@ -8,7 +8,7 @@ FEWEST_TARGET_ROWS = 20
 
 
 def offsets(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """What to add to each class's logit so that the mean probabilities are `shares` (Sinkhorn's iteration)."""
+    """What to add to each class's logit so that the mean probabilities are `shares` (Sinkhorn)."""
     odds, factors = softmax(logits, axis=1) + 1e-12, np.ones(len(shares))
     for _ in range(30):
         factors = shares / ((1 / (odds @ factors)) @ odds)

@@ -63,9 +63,9 @@ class VectorAdapter(Adapter):
         needed, free = self._bytes_needed(n, width or n), psutil.virtual_memory().available
         if needed > free or n > MAX_EXAMPLES:
             raise InputError(
-                f"{n:,} examples are too many for {type(self).__name__}: it takes up to {MAX_EXAMPLES:,}, and would "
-                f"need about {needed / 1e9:,.1f} GB of memory with {free / 1e9:.1f} GB free. Use auto or dgl-rls, "
-                "which scale, or pass a random sample"
+                f"{n:,} examples are too many for {type(self).__name__}: it takes up to {MAX_EXAMPLES:,}, "
+                f"and would need about {needed / 1e9:,.1f} GB of memory with {free / 1e9:.1f} GB free. "
+                "Use auto or dgl-rls, which scale, or pass a random sample"
             )
 
     def _scaled(self, X: Examples, domain: Domain) -> Matrix:

@@ -54,6 +54,8 @@ class DGL(VectorAdapter):
         By default 1,000 are used once a domain has over 3,000 examples.
     """
 
+    bias_: np.ndarray
+
     def __init__(
         self,
         loss: Literal["rls", "svm"] = "rls",

@@ -64,7 +64,7 @@ class GuidedSubspace:
             L = shrink_singular_values(Z + U / mu, self.alpha / mu)
             U, mu = U + mu * (Z - L), mu * 1.01
             basis = self.source.T @ Q
-            thin = basis @ np.linalg.qr(Z.T, mode="r").T
+            thin = basis @ np.linalg.qr(Z.T).R.T
             Ps = _ridge_solve(thin, self.beta, basis @ (Z @ goal) + self.beta * Pt)
         return Pt
 

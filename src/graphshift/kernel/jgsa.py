@@ -45,7 +45,7 @@ class CoupledProjections:
 
 
 class JGSA(SubspaceAdapter):
-    """Learns a projection per domain: close to each other, discriminative on the source, spread on the target.
+    """Learns two nearby projections: a discriminative one for the source, a spread-out one for the target.
 
     Parameters
     ----------
