@@ -16,11 +16,11 @@ import graphshift as gs
 from graphshift.benchmarks.protocol import prepare
 from graphshift.benchmarks.suites import SUITES
 
+TJM = {"kernel": "linear", "n_components": 20, "tradeoff": 1.0, "max_iter": 10}
 PEERS = {
     "tca": lambda: skada.TransferComponentAnalysisAdapter(kernel="linear", n_components=30, mu=1.0),
-    "tjm": lambda: skada.TransferJointMatchingAdapter(
-        kernel="linear", n_components=20, tradeoff=1.0, max_iter=10
-    ),
+    "tjm": lambda: skada.TransferJointMatchingAdapter(**TJM, tol=0),
+    "tjm, skada stopping early": lambda: skada.TransferJointMatchingAdapter(**TJM),
 }
 
 
@@ -51,7 +51,7 @@ def main():
     for method in PEERS:
         rows = []
         for source, target in tasks[::every]:
-            model, *measured = ours(method, source, target)
+            model, *measured = ours(method[:3], source, target)
             rows.append([*measured, *theirs(method, model, source, target)])
         seconds, accuracy, peer_seconds, peer_accuracy = np.mean(rows, axis=0)
         print(

@@ -37,6 +37,14 @@ def test_transfer_components_solve_the_generalised_eigenproblem(g):
     assert_same_directions(TransferComponents(BOTH).solve(e, 1 / g if np.ptp(g) else 1 / g[0], 3), plain)
 
 
+def test_refining_on_wide_data_finds_the_same_directions():
+    X = np.random.default_rng(0).normal(size=(54, 40)) * 0.8 ** np.arange(40)
+    problem, e = TransferComponents(X), marginal_difference(30, 24)
+    for g in (np.linspace(0.5, 3, 54), np.linspace(3, 0.5, 54)):
+        cosines = (problem.solve(e, 1 / g, 2) * problem.solve(e, 1 / g, 8)[:, :2]).sum(axis=0)
+        assert_allclose(np.abs(cosines), 1, atol=1e-3)
+
+
 def test_tca_brings_the_means_together():
     def gap(ours, theirs):
         return (

@@ -10,6 +10,8 @@ from graphshift.features.scaling import squared_lengths
 from graphshift.features.vectors import dense
 
 _NEGLIGIBLE = 1e-10
+_SETTLED = 1e-2
+_MOST_REFINEMENTS = 50
 
 
 def gram(A: Matrix, B: Matrix) -> np.ndarray:
@@ -56,6 +58,25 @@ def top_eigenpairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarr
     if not kept.any():
         return np.ones(1), np.zeros((n, 1))
     return values[kept], np.ascontiguousarray(vectors[:, kept])
+
+
+def refine_eigenvectors(
+    times: Callable[[np.ndarray], np.ndarray], guess: np.ndarray, count: int
+) -> np.ndarray:
+    """Subspace iteration on a positive semidefinite operator, until the first `count` columns have settled.
+
+    The other columns of `guess` only speed it up. They come back too, in descending order, as the next guess.
+    """
+    for _ in range(_MOST_REFINEMENTS):
+        basis = np.linalg.qr(guess).Q
+        image = times(basis)
+        values, rotation = np.linalg.eigh(basis.T @ image)
+        values, rotation = values[::-1], rotation[:, ::-1]
+        guess = image @ rotation
+        residuals = np.linalg.norm(guess[:, :count] - basis @ rotation[:, :count] * values[:count], axis=0)
+        if (residuals <= _SETTLED * values[:count]).all():
+            break
+    return unit_columns(guess)
 
 
 def psd_factor(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

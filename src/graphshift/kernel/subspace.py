@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from graphshift.features.vectors import dense, stack
 from graphshift.kernel.base import VectorAdapter
 from graphshift.kernel.linalg import (
     psd_factor,
+    refine_eigenvectors,
     scatter,
     span,
     squared_distances,
@@ -62,21 +64,41 @@ class TransferComponents:
     def __init__(self, X: np.ndarray) -> None:
         self.X = X
         self.F = X @ psd_factor(scatter(X))[0]
-        self._FF = self.F.T @ self.F
+        self._guess: np.ndarray | None = None
+
+    @cached_property
+    def _FF(self) -> np.ndarray:
+        return self.F.T @ self.F
 
     def solve(self, E: np.ndarray, inverse_g: float | np.ndarray, count: int) -> np.ndarray:
-        """Unit-length eigenvectors, as columns, with M scaled to unit Frobenius norm."""
+        """Unit-length eigenvectors, as columns, with M scaled to unit Frobenius norm.
+
+        A G that differs from row to row would need F' G^-1 F anew on each call, so on wide data the
+        previous call's eigenvectors are refined instead.
+        """
         V = self.X @ (self.X.T @ E) / np.sqrt(np.linalg.norm(E.T @ E))
         weights = np.broadcast_to(inverse_g, len(V))[:, None]
-        if np.ndim(inverse_g):
-            rooted = self.F * np.sqrt(weights)
-            base = rooted.T @ rooted
-        else:
-            base = inverse_g * self._FF
         cross = (weights * V).T @ self.F
         correction = linalg.solve(np.eye(V.shape[1]) + V.T @ (weights * V), cross, assume_a="pos")
-        _, U = top_eigenpairs(base - cross.T @ correction, count)
+        if np.ndim(inverse_g) and self.F.shape[1] > 10 * count:
+            U = self._refine(weights, cross, correction, count)
+        else:
+            base = self.F.T @ (weights * self.F) if np.ndim(inverse_g) else inverse_g * self._FF
+            U = top_eigenpairs(base - cross.T @ correction, count)[1]
         return unit_columns(weights * (self.F @ U - V @ (correction @ U)))
+
+    def _refine(
+        self, weights: np.ndarray, cross: np.ndarray, correction: np.ndarray, count: int
+    ) -> np.ndarray:
+        rooted = np.multiply(self.F, np.sqrt(weights), dtype=np.float32)
+
+        def times(U: np.ndarray) -> np.ndarray:
+            return rooted.T @ (rooted @ U.astype(np.float32)) - cross.T @ (correction @ U)
+
+        if self._guess is None:
+            self._guess = np.random.default_rng(0).normal(size=(self.F.shape[1], 2 * count))
+        self._guess = refine_eigenvectors(times, self._guess, count)
+        return self._guess[:, :count]
 
 
 class SubspaceAdapter(VectorAdapter):
