@@ -64,6 +64,7 @@ def command(
     """Compare methods on a suite of tasks. Run it again to resume."""
     from graphshift.benchmarks import tables
     from graphshift.benchmarks.run import benchmark
+    from graphshift.workflows.benchmark_inputs import register_inputs
 
     sweeps = {
         name: list(values) if isinstance(values, tuple | list) else str(values).split(",")
@@ -71,6 +72,9 @@ def command(
             [f"{text}," if "," not in text else text for text in sweep or []]
         ).items()
     }
+    reading: dict[str, Any] = {"label": label, "id": id, "ignore": tuple(ignore or ()), "decimal": decimal}
+    if len(suite) > 1:
+        register_inputs(suite, out, reading, minus_one)
     runs = benchmark(
         suite[0] if len(suite) == 1 else suite,
         out,
@@ -87,10 +91,7 @@ def command(
         scheduler=scheduler,
         plugins=plugin or (),
         minus_one=minus_one,
-        label=label,
-        id=id,
-        ignore=tuple(ignore or ()),
-        decimal=decimal,
+        **reading,
     )
     for table in tables.all_tables(runs):
         terminal.say(table.markdown() + "\n")
