@@ -1,10 +1,13 @@
+import contextlib
+
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from graphshift import InputError, read
+from graphshift import InputError, SourceOnly, read
 from graphshift.io.read import read_chunks
+from graphshift.workflows.predict import predict
 
 X = np.arange(6.0).reshape(3, 2)
 
@@ -90,6 +93,34 @@ def test_svmlight_targets_take_the_width_of_the_source(write):
     assert read(write("t.svm", "1:5\n"), layout=layout).X.toarray().tolist() == [[0, 5, 0, 0]]
     (wider,) = read_chunks(write("t.svm", "0 1:5 9:1\n"), layout=layout)
     assert wider.X.toarray().tolist() == [[0, 5, 0, 0]] and "set aside" in wider.notes[0]
+
+
+@pytest.mark.filterwarnings("ignore:.*were set aside")
+@pytest.mark.parametrize("last", ["2:1", "2:1 9:1"])
+def test_svmlight_files_of_any_width_fit_without_a_layout(write, small_chunks, tmp_path, last):
+    source = read(write("s.svm", "a 1:1 3:1\nb 2:1 3:1\n"))
+    target = read(write("t.svm", "1:1\n" * 5 + last))
+    model, width = SourceOnly().fit(source.X, source.y, target.X), target.X.shape[1]
+    assert list(model.predict(target.X)) == list("aaaaab")
+    assert target.X.shape[1] == width != source.X.shape[1]
+    model.save(tmp_path / "model.zip")
+    assert predict(tmp_path / "model.zip", tmp_path / "t.svm", tmp_path / "out.csv") == 6
+    with pytest.raises(InputError, match="columns do not match"):
+        model.predict(sparse.csr_array(target.X))
+
+
+@pytest.mark.parametrize("value", [0, 8, 255])
+@pytest.mark.parametrize("compressed", [False, True])
+def test_no_altered_byte_of_a_mat_file_crashes_the_reader(write, tmp_path, value, compressed):
+    variables = {"X": sparse.csc_array(np.eye(3, 2)), "y": np.array(["a", "bc", "a"], object)}
+    savemat(tmp_path / "a.mat", variables, do_compression=compressed)
+    sound = (tmp_path / "a.mat").read_bytes()
+    accepted = []
+    for i in range(128, len(sound)):
+        with contextlib.suppress(InputError):
+            data = read(write("a.mat", sound[:i] + bytes([value]) + sound[i + 1 :]))
+            accepted.append(data.X.shape[0] == len(data.ids))
+    assert all(accepted) and len(accepted) < len(sound) - 128
 
 
 @pytest.mark.parametrize("line", ["1 2:x", "1 3:1 2:1", "1,2 1:1", "1 99999999999:1"])

@@ -8,11 +8,15 @@ import pandas as pd
 from scipy import sparse
 
 from graphshift.core import convert
-from graphshift.core.errors import InputError
+from graphshift.core.errors import InputError, note
 from graphshift.core.graphs import Graphs
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 Examples: TypeAlias = Graphs | pd.DataFrame | Matrix
+
+
+class OpenEnded(sparse.csr_array):
+    """A matrix from a format that states no width. As a target, it takes the source's."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,23 @@ def row_ids(count: int, start: int = 0) -> np.ndarray:
     return np.arange(start, start + count).astype(str).astype(object)
 
 
-def as_examples(X: Any) -> Examples:
-    """Bring anything a method accepts into one of the internal forms, without copying large arrays."""
+def with_width(X: sparse.csr_array, width: int) -> sparse.csr_array:
+    """The matrix cut, or padded with zeros, to the source's width."""
+    if X.shape[1] > width:
+        note(f"features numbered above {width - 1:,}, which the source never has, were set aside")
+        return X[:, :width]
+    return sparse.csr_array((X.data, X.indices, X.indptr), shape=(X.shape[0], width))
+
+
+def as_examples(X: Any, width: int | None = None) -> Examples:
+    """Bring anything a method accepts into one of the internal forms, without copying large arrays.
+
+    `width` is the source's, for an `OpenEnded` matrix.
+    """
     if isinstance(X, Dataset):
         X = X.X
+    if isinstance(X, OpenEnded) and width:
+        X = with_width(X, width)
     if sparse.issparse(X):
         X = sparse.csr_array(X)
     elif hasattr(X, "detach") and not convert.is_graph(X):

@@ -145,7 +145,7 @@ class Adapter(ClassifierMixin, BaseEstimator, model_file.Stored, ABC):
 
     def _by_block(self, X: Any, compute: Callable[[Examples], np.ndarray], activity: str) -> np.ndarray:
         check_is_fitted(self)
-        examples = as_examples(X)
+        examples = as_examples(X, getattr(self, "n_features_in_", None))
         self._check_kind(examples, "these are")
         parts = track(blocks(examples.shape[0]), activity)
         return np.concatenate([compute(take(examples, rows)) for rows in parts])
@@ -177,7 +177,8 @@ def split_domains(X: Any, y: Any, X_target: Any, sample_domain: Any) -> tuple[Ex
     if sample_domain is None:
         if X_target is None:
             note("no target was given, so the source stands in for it and nothing is adapted")
-        return source, y, source if X_target is None else as_examples(X_target)
+        width = None if isinstance(source, Graphs) else source.shape[1]
+        return source, y, source if X_target is None else as_examples(X_target, width)
     if X_target is not None:
         raise InputError("give X_target or sample_domain, not both")
     in_target = np.asarray(sample_domain) < 0

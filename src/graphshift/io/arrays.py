@@ -14,6 +14,7 @@ from graphshift.core.data import Dataset, Matrix, row_ids
 from graphshift.core.errors import InputError, listing, note, quote
 from graphshift.io.label_cells import parse_labels
 from graphshift.io.limits import check_columns, check_unpacked
+from graphshift.io.mat_check import check_variable
 from graphshift.io.options import Options
 from graphshift.io.streams import open_zip, parsing
 
@@ -56,15 +57,18 @@ def read_mat(path: Path, options: Options) -> Dataset:
     from scipy.io import matlab
 
     with parsing("a MATLAB file"), path.open("rb") as stream:
-        if matlab.matfile_version(stream)[0] == 2:
+        if (version := matlab.matfile_version(stream)[0]) == 2:
             raise InputError("this is a MATLAB 7.3 file; save it again with save(..., '-v7')")
         listed = matlab.whosmat(stream)
         cells = sum(shape[-1] if kind == "sparse" else math.prod(shape) for _, shape, kind in listed)
         check_unpacked(cells, path.stat().st_size)
-        shapes = {name: shape for name, shape, _ in listed}
-        return _dataset(
-            "mat", shapes, lambda name: matlab.loadmat(stream, variable_names=[name])[name], options
-        )
+
+        def load(name: str) -> Any:
+            if version == 1:
+                check_variable(stream, [entry[0] for entry in listed].index(name))
+            return matlab.loadmat(stream, variable_names=[name])[name]
+
+        return _dataset("mat", {name: shape for name, shape, _ in listed}, load, options)
 
 
 def _dataset(kind: str, shapes: Shapes, load: Callable[[str], Any], options: Options) -> Dataset:
@@ -152,6 +156,8 @@ def _matrix(name: str, X: Any) -> Matrix:
         raise InputError(f"{quote(name)} must be a matrix of real numbers, not {X.dtype} of shape {X.shape}")
     if hasattr(X, "check_format"):
         X.check_format(full_check=True)
+        if (np.diff(X.indptr) < 0).any():  # which SciPy overlooks if the last offset is 0
+            raise InputError(f"the sparse matrix {quote(name)} is damaged")
     return X if X.dtype.isnative else X.astype(X.dtype.newbyteorder())
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from graphshift.core.data import Dataset, Examples
+from graphshift.core.data import Dataset, Examples, OpenEnded
 from graphshift.core.errors import InputError
 from graphshift.core.graphs import GraphSet, Labels, offsets_of
 from graphshift.io import frames
@@ -49,7 +49,8 @@ def _join_examples(parts: list[Any]) -> Examples:
         )
     for part in parts:
         part.resize(part.shape[0], max(other.shape[1] for other in parts))
-    return sparse.vstack(parts, format="csr")
+    joined = sparse.vstack(parts, format="csr")
+    return OpenEnded(joined) if isinstance(parts[0], OpenEnded) else joined
 
 
 def _join_labels(parts: Sequence[Labels | None], counts: Sequence[int]) -> Labels | None:

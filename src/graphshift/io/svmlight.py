@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scipy import sparse
 
-from graphshift.core.data import Dataset, row_ids
+from graphshift.core.data import Dataset, OpenEnded, row_ids, with_width
 from graphshift.core.errors import InputError, note, quote
 from graphshift.io.label_cells import parse_labels
 from graphshift.io.limits import check_columns
@@ -39,9 +39,7 @@ def svmlight_chunks(path: Path, options: Options) -> Iterator[Dataset]:
             labels, rows = zip(*(_split(number, text) for number, text in part), strict=True)
             X = _parse(rows, [number for number, _ in part])
             check_columns(X.shape[1])
-            if width and X.shape[1] > width:
-                note(f"features numbered above {width - 1:,}, which the source never has, were set aside")
-            X.resize(len(part), width or X.shape[1])
+            X = with_width(X, width) if width else OpenEnded(X)
             ids = row_ids(len(part), start)
             yield Dataset(X, parse_labels(labels), ids, "svmlight", layout={"width": int(X.shape[1])})
             start += len(part)
