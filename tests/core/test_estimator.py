@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import graphshift as gs
@@ -37,6 +38,14 @@ def test_bad_input_leaves_no_model(arguments, message):
     with pytest.raises(gs.InputError, match=message):
         model.fit(*arguments)
     assert not hasattr(model, "classes_")
+
+
+@pytest.mark.parametrize("framed", [0, 1])
+def test_columns_match_by_name_when_one_domain_was_an_array(framed):
+    frame = pd.DataFrame(X).add_prefix("x")
+    source, target = (frame if i == framed else X for i in (0, 1))
+    model = gs.SourceOnly().fit(source, Y, target)
+    np.testing.assert_allclose(model.predict_proba(frame.iloc[:, ::-1]), model.predict_proba(X))
 
 
 def test_bad_names_and_parameters_are_explained():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from graphshift.core import columns
 from graphshift.core.data import Examples, Matrix, blocks
 from graphshift.core.errors import InputError, quote
 from graphshift.core.graphs import Graphs
@@ -48,9 +49,8 @@ class Vectoriser(Stored):
             self.n_counts = self.width - len(self.encoder.numbers)
         else:
             self.encoder, self.width, self.n_counts = None, source.shape[1], 0
-        self.frame_columns = (
-            [str(name) for name in source.columns] if isinstance(source, pd.DataFrame) else []
-        )
+        frames = [part for part in (source, target) if isinstance(part, pd.DataFrame)]
+        self.frame_columns = [str(name) for name in frames[0].columns] if frames else []
         pair = self.transform(source), self.transform(target)
         self.non_negative = self.width > WIDE and all(part.min() >= 0 for part in pair)
         filled = sum(map(_count_filled, pair)) / (self.width * (pair[0].shape[0] + pair[1].shape[0]))
@@ -84,13 +84,21 @@ class Vectoriser(Stored):
             X = self.encoder.transform(frame)
         elif isinstance(X, pd.DataFrame):
             try:
-                X = X.to_numpy(float, na_value=np.nan)
+                X = self._in_order(X).to_numpy(float, na_value=np.nan)
             except (TypeError, ValueError) as error:
                 raise InputError(
                     "one domain is a plain array, so the other must hold only numbers"
                 ) from error
         self._check_finite(X)
         return X
+
+    def _in_order(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Beside a plain array, columns count by position: the one they had when the model was fitted."""
+        wanted, found = (list(map(columns.key, names)) for names in (self.frame_columns, frame.columns))
+        if wanted == found or set(wanted) != set(found):
+            return frame
+        positions = columns.positions(frame.columns)
+        return frame.iloc[:, [positions[name] for name in wanted]]
 
     def _check_finite(self, X: Matrix) -> None:
         for rows in blocks(X.shape[0], 65536):
