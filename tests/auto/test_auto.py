@@ -18,6 +18,13 @@ def test_it_undoes_a_shift_that_defeats_the_yardstick():
     assert gs.Auto().fit(X, hide(y, 0.05), target).score(target, truth) > 0.95
 
 
+def test_the_verdict_does_not_praise_noise_with_a_dominant_class():
+    X, target = np.random.default_rng(0).normal(size=(2, 300, 4))
+    y = np.arange(300) % 10 == 0
+    verdict = gs.estimate_accuracy(gs.Auto().fit(X, y, target), X, y, target).verdict
+    assert "commonest class" in verdict and "check some by hand" in verdict
+
+
 def test_the_weight_goes_to_the_family_that_fits():
     (X, y), (target, truth) = (make_moons(400, noise=0.15, random_state=seed) for seed in (0, 1))
     model = gs.Auto().fit(X, y, target)

@@ -20,6 +20,12 @@ def encode(source, target):
     return encoder, encoder.transform(target)
 
 
+def test_codes_match_where_one_domain_read_them_as_numbers():
+    encoder, X = encode({"ward": ["007", "010", "A1"]}, {"ward": [10, 7]})
+    assert encoder.names == ["ward = 007", "ward = 010", "ward = a1"]
+    assert X.tolist() == [[0, 1, 0], [1, 0, 0]]
+
+
 def test_columns_and_categories_match_whatever_their_order_case_or_padding():
     encoder, X = encode(
         {"age": [1, 2], "town": ["Bern", "Oslo"], "ill": [True, False], "id": [1, 2]},

@@ -12,6 +12,7 @@ from graphshift.core.estimator import Adapter, split_domains
 from graphshift.core.labels import MinusOne
 
 _REFERENCE_BUDGET = 0.5
+_DOMINANT = 0.15
 
 
 def estimate_accuracy(
@@ -59,7 +60,7 @@ def estimate_accuracy(
         value,
         low,
         high,
-        _verdict(value, low, high, chance, apart),
+        _verdict(value, low, high, chance, float(judge.target_shares_.max()), apart),
         chance,
         found.source_accuracy if judge is model else None,
         found.separability,
@@ -71,7 +72,7 @@ def estimate_accuracy(
     )
 
 
-def _verdict(value: float, low: float, high: float, chance: float, apart: bool) -> str:
+def _verdict(value: float, low: float, high: float, chance: float, commonest: float, apart: bool) -> str:
     if apart:
         return (
             "The two domains barely overlap, so these labels may be no better than guesses "
@@ -80,6 +81,13 @@ def _verdict(value: float, low: float, high: float, chance: float, apart: bool) 
     expected = (
         f"Expect about {value:.0%} of these labels to be right, most likely between {low:.0%} and {high:.0%}"
     )
-    if low <= chance:
-        return f"{expected}. Guessing gets {chance:.0%}, so check some by hand before using them."
-    return f"{expected}; guessing gets {chance:.0%}."
+    # Where one class dominates, a model that learned nothing is far better than a blind guess.
+    dominant = commonest > chance + _DOMINANT
+    rival = (
+        f"always answering the commonest class gets about {commonest:.0%}"
+        if dominant
+        else f"guessing gets {chance:.0%}"
+    )
+    if low <= (commonest if dominant else chance):
+        return f"{expected}. {rival.capitalize()}, so check some by hand before using them."
+    return f"{expected}; {rival}."

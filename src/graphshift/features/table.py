@@ -1,6 +1,7 @@
 """Data frames of numbers, categories, booleans and dates as matrices."""
 
 import re
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
@@ -94,7 +95,7 @@ class TableEncoder(Stored):
                 "leave a missing value empty, or drop the column with --ignore"
             )
         else:
-            self._categorise(name, _texts(ours), _texts(theirs))
+            self._categorise(name, _spelt_like(ours, _texts(theirs)), _spelt_like(theirs, _texts(ours)))
 
     def _categorise(self, name: str, ours: pd.Series, theirs: pd.Series) -> None:
         counts = pd.concat([ours, theirs]).value_counts().drop("", errors="ignore").sort_index()
@@ -146,6 +147,16 @@ def _texts(column: pd.Series) -> pd.Series:
     )
 
 
+def _spelt_like(column: pd.Series, known: Iterable[str]) -> pd.Series:
+    """`_texts`, with 7 as the known code 007 if the column was read as numbers and so lost its zeros."""
+    texts = _texts(column)
+    if not types.is_numeric_dtype(column):
+        return texts
+    known = set(known)
+    padded = {text.lstrip("0") or "0": text for text in sorted(known) if text.isdigit()}
+    return texts.map(lambda text: text if text in known else padded.get(text, text))
+
+
 def _are_quantities(texts: set[str], n_numbers: int) -> bool:
     """Whether a column's text is measurements such as "12 kg" or "<0.5", too varied to be categories."""
     count = sum(bool(_QUANTITY.fullmatch(text)) for text in texts)
@@ -171,6 +182,6 @@ def _numbers(column: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 
 def _one_hot(column: pd.Series, categories: list[str]) -> sparse.csr_array:
-    codes = pd.Index(categories).get_indexer(_texts(column))
+    codes = pd.Index(categories).get_indexer(_spelt_like(column, categories))
     rows = np.flatnonzero(codes >= 0)
     return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(column), len(categories)))
