@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from torch.distributions import Normal, kl_divergence
+from torch.nn.functional import normalize
 from torch.testing import assert_close
 
 from graphshift.core.registry import make
@@ -87,18 +88,26 @@ def test_dann_encoder_works_against_its_discriminator():
     trainer = trainer_for("dann", adversarial_weight=0.5)
     step, network = midway(trainer), trainer.network
     term = trainer.method._losses(step)["domain"]
-    plain = losses.domain_loss(*step.split(step.head("discriminator", step.embed())))
+    plain = losses.domain_loss(*step.split(step.head("discriminator", normalize(step.embed()))))
     assert_close(gradient(term, network.extras), gradient(plain, network.extras))
     assert_close(gradient(term, network.encoder), -0.5 * losses.ramp(0.5) * gradient(plain, network.encoder))
     assert trainer.method._losses(step)["domain"] > 0 and not gradient(term, network.classifier).any()
+
+
+@pytest.mark.parametrize("name", ["dann", "sdat", "toalign", "biwaa"])
+def test_the_encoder_gains_nothing_against_a_discriminator_by_inflating_its_output(name):
+    trainer = trainer_for(name)
+    step = midway(trainer)
+    evidence = randn(16, trainer.network.extras["discriminator"].weight_1.shape[1])
+    assert_close(*(trainer.method._domain_loss(step, scale * evidence) for scale in (1, 1000)))
 
 
 def test_mdd_second_head_agrees_on_the_source_and_disagrees_on_the_target():
     trainer = trainer_for("mdd")
     step, network = midway(trainer), trainer.network
     term, f = trainer.method._losses(step)["disparity"], step.embed()
-    agreement = step.head("adversary", f).softmax(dim=1).gather(1, step.classify(f).argmax(1, keepdim=True))
-    source, target = step.split(agreement)
+    second = step.head("adversary", normalize(f)).softmax(dim=1)
+    source, target = step.split(second.gather(1, step.classify(f).argmax(1, keepdim=True)))
     plain = 4 * -source.log().mean() - (1 - target).log().mean()
     assert_close(term, plain)
     assert_close(gradient(term, network.encoder), -0.1 * losses.ramp(0.5) * gradient(plain, network.encoder))
@@ -137,7 +146,7 @@ def test_toalign_leaves_the_target_unchanged():
     trainer.network.extras["discriminator"].register_forward_pre_hook(lambda _, given: seen.append(given[0]))
     step = midway(trainer)
     trainer.method._losses(step)
-    (source, target), (raw_source, raw_target) = step.split(seen[0]), step.split(step.embed())
+    (source, target), (raw_source, raw_target) = step.split(seen[0]), step.split(normalize(step.embed()))
     assert_close(target, raw_target)
     assert not torch.allclose(source, raw_source)
 
@@ -145,7 +154,7 @@ def test_toalign_leaves_the_target_unchanged():
 def test_biwaa_masks_features_by_the_gradient_of_the_loss():
     weight = torch.tensor([[0.0, 0.0, 0.0], [0.3, -0.4, 0.0]])
     weighted = biwaa.gradient_weighted(torch.full((2, 3), 2.0), torch.tensor([0, 1]), lambda x: x @ weight.T)
-    assert_close(weighted, torch.tensor([[12.0, -16.0, 0.0], [-12.0, 16.0, 0.0]]))
+    assert_close(weighted, torch.tensor([[1.2, -1.6, 0.0], [-1.2, 1.6, 0.0]]))
 
 
 def test_biwaa_centroid_loss_pulls_a_class_together_and_pushes_classes_apart():

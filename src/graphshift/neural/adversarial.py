@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from graphshift.core.estimator import Task
 from graphshift.core.params import Weight
@@ -32,8 +33,16 @@ class AdversarialAdapter(NeuralAdapter):
 
     def _domain_loss(self, step: Step, evidence: Tensor) -> Tensor:
         """`evidence` is what the discriminator sees: a row for each graph."""
-        evidence = reverse_gradient(evidence, self.adversarial_weight * ramp(step.progress))
-        return domain_loss(*step.split(step.head("discriminator", evidence)))
+        return domain_loss(*step.split(opposed(step, "discriminator", evidence, self.adversarial_weight)))
+
+
+def opposed(step: Step, head: str, rows: Tensor, weight: float) -> Tensor:
+    """The logits of a head that the encoder works against.
+
+    The head sees rows at unit length. Otherwise the encoder can raise its loss without bound by inflating
+    them, which ends in dead units and one answer for every graph.
+    """
+    return step.head(head, reverse_gradient(functional.normalize(rows), weight * ramp(step.progress)))
 
 
 def source_classes(step: Step, logits: Tensor) -> Tensor:

@@ -17,16 +17,18 @@ from graphshift.neural.network import Network, Parts, Shape
 from graphshift.neural.randomness import send
 from graphshift.neural.step import Losses, Step
 
-MASK_LENGTH = 10.0
 NEWEST_PREDICTION = 0.9
 NEWEST_CENTROID = 0.3
 
 
 def gradient_weighted(embeddings: Tensor, classes: Tensor, classifier: Callable[[Tensor], Tensor]) -> Tensor:
-    """f * (10 g / |g|), where g, a constant, is the gradient of the cross-entropy with respect to f."""
+    """f * g / |g|, where g, a constant, is the gradient of the cross-entropy with respect to f.
+
+    The original's factor of 10 is left out, as the discriminator sees directions only.
+    """
     probe = embeddings.detach().requires_grad_()
     (g,) = torch.autograd.grad(functional.cross_entropy(classifier(probe), classes, reduction="sum"), probe)
-    return embeddings * (MASK_LENGTH * functional.normalize(g, dim=1))
+    return embeddings * functional.normalize(g, dim=1)
 
 
 def centroid_loss(source: Tensor, target: Tensor) -> Tensor:

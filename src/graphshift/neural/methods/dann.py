@@ -5,7 +5,7 @@ from graphshift.neural.step import Losses, Step
 
 
 class DANN(AdversarialAdapter):
-    """The discriminator sees the graphs' embeddings as they are.
+    """The discriminator sees the graphs' embeddings, at unit length.
 
     The reversal follows the original's schedule, but the optimiser is Adam, as for every method here.
     `AdversarialAdapter` lists the parameters.

@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from graphshift.core.estimator import Task
 from graphshift.core.params import Positive, Weight
+from graphshift.neural.adversarial import opposed
 from graphshift.neural.base import NeuralAdapter
-from graphshift.neural.losses import ramp, reverse_gradient
 from graphshift.neural.network import Head, Parts, Shape
 from graphshift.neural.step import Losses, Step
 
@@ -51,10 +51,8 @@ class MDD(NeuralAdapter):
     def _losses(self, step: Step) -> Losses:
         embeddings = step.embed()
         logits = step.classify(embeddings)
-        reversed_ = reverse_gradient(embeddings, self.adversarial_weight * ramp(step.progress))
-        source, target = zip(
-            step.split(step.head("adversary", reversed_)), step.split(logits.argmax(dim=1)), strict=True
-        )
+        second = opposed(step, "adversary", embeddings, self.adversarial_weight)
+        source, target = zip(step.split(second), step.split(logits.argmax(dim=1)), strict=True)
         return {
             "classification": step.classification(logits),
             "disparity": self.margin * agreement_loss(*source) + disagreement_loss(*target),
