@@ -34,11 +34,7 @@ def ours(method, source, target):
 def theirs(method, model, source, target):
     X = np.vstack([model.scaler_.transform(source.X, "source"), model.scaler_.transform(target.X, "target")])
     n, start = len(source.y), time.perf_counter()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        adapted = np.real(
-            PEERS[method]().fit_transform(X, sample_domain=np.where(np.arange(len(X)) < n, 1, -1))
-        )
+    adapted = np.real(PEERS[method]().fit_transform(X, sample_domain=np.where(np.arange(len(X)) < n, 1, -1)))
     accuracy = KNeighborsClassifier(1).fit(adapted[:n], source.y).score(adapted[n:], target.y)
     return time.perf_counter() - start, accuracy
 
@@ -47,6 +43,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="compare with skada on every nth task")
     every = parser.parse_args().every
+    warnings.simplefilter("ignore")
     tasks = [prepare(pair, 1.0, 0)[:2] for pair in SUITES["office-caltech"].pairs]
     for method in PEERS:
         rows = []

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import threadpool_limits
 
 from graphshift.core.data import Matrix, blocks
 from graphshift.core.estimator import Domain
@@ -22,6 +23,8 @@ from graphshift.kernel.linalg import (
     top_eigenpairs,
     unit_columns,
 )
+
+_SMALL_WORK = 2e9
 
 
 def class_distances(queries: np.ndarray, points: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -113,10 +116,12 @@ class SubspaceAdapter(VectorAdapter):
         """The source's and the target's projection matrices."""
 
     def _solve(self, source: Matrix, y: np.ndarray, target: Matrix) -> None:
-        ours, theirs, lift = joint_span(source, target)
-        self.projections_ = dict(
-            zip(("source", "target"), map(lift, self._directions(ours, y, theirs)), strict=True)
-        )
+        n = source.shape[0] + target.shape[0]
+        # numpy and scipy each keep BLAS threads spinning, and on a small problem they starve one another.
+        with threadpool_limits(1 if n * min(n, source.shape[1]) ** 2 < _SMALL_WORK else None, "blas"):
+            ours, theirs, lift = joint_span(source, target)
+            directions = map(lift, self._directions(ours, y, theirs))
+            self.projections_ = dict(zip(("source", "target"), directions, strict=True))
         self.points_, self.point_classes_ = self._project(source[y >= 0], "source"), y[y >= 0]
 
     def _project(self, X: Matrix, domain: Domain) -> np.ndarray:
