@@ -20,10 +20,11 @@ auto_graphs() {
     run auto-graphs tu-density $both
     run auto-graphs influence $both --seeds 2
     run auto-graphs herg $both --seeds 1
-    run auto-graphs herg --label-rate 0.05 --seeds 3
+    run auto-graphs herg --label-rate 0.05
     run auto-graphs imdb-reddit $both --seeds 1
     run auto-graphs twitch --seeds 1
-    for suite in tu-density herg influence; do run auto-graphs "$suite" $both --form no-shift --seeds 1; done
+    for suite in tu-density influence; do run auto-graphs "$suite" $both --form no-shift --seeds 3; done
+    run auto-graphs herg $both --form no-shift --seeds 1
 }
 
 skada() {
@@ -54,21 +55,22 @@ dgl_sweeps() {
 }
 
 neural() {
-    run neural influence --seeds 1 --methods gat,dnan
-    run neural tu-density --seeds 1 --task Mutagenicity --methods dnan-paper
-    run neural twitch --seeds 1 --methods dnan
+    run neural tu-density --task Mutagenicity --methods gat,dnan
+    run neural influence --methods gat,dnan --seeds 3
+    run neural twitch --methods gat,dnan --seeds 1
+    run neural tu-density --task Mutagenicity --methods dnan-paper --seeds 2
+    run neural influence --methods dnan-paper --seeds 1
+    run neural tu-density --task "Mutagenicity sparse-dense" --methods gat,dnan --seeds 1 --umap
 }
 
 neural_short() {
     all="--seeds 1 --methods dnan-paper"
-    run neural-short imdb-reddit $all --set epochs=2
-    run neural-short influence --seeds 1 --methods gat,dnan --set epochs=2 --task android-christianity --umap
-    run neural-short influence $all --set epochs=2
-    run neural-sweeps tu-density --seeds 1 --task "Mutagenicity sparse-dense" --methods dnan --set epochs=4 \
+    run neural-short imdb-reddit $all --set epochs=3
+    run neural-short imdb-reddit $all --set epochs=3 --authors-protocol
+    run neural-short twitch $all --set epochs=1
+    run neural-sweeps tu-density --seeds 1 --task "Mutagenicity sparse-dense" --methods dnan --set epochs=8 \
         --sweep latent=32,64,128,256,300 --sweep decoder=32,64,128,256,300 \
         --sweep entropy_weight=0.1,0.5,1,2,3,5 --sweep batch_size=64,128,256,512,1024
-    run neural-short imdb-reddit $all --set epochs=2 --authors-protocol
-    run neural-short twitch $all --set epochs=1
 }
 
 for section in ${@:-auto_vectors auto_graphs skada dgl dgl_sweeps neural neural_short}; do "$section"; done

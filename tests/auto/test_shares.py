@@ -6,6 +6,9 @@ from numpy.testing import assert_allclose
 
 import graphshift as gs
 from graphshift.auto import shares
+from graphshift.auto.shift import Shift
+from graphshift.auto.trials import Trial
+from graphshift.auto.weighing import expected_shares
 from tests.examples import blobs
 
 
@@ -52,3 +55,11 @@ def test_impossible_shares_are_refused(stated):
     X, y = blobs(20, 2)
     with pytest.raises(gs.InputError, match="class_shares"):
         gs.Auto(class_shares=stated).fit(X, y, X)
+
+
+def test_a_target_that_scores_like_the_source_is_given_the_sources_shares():
+    y = (np.arange(1000) % 5 == 0).astype(int)
+    scores = np.eye(2)[y] + np.random.default_rng(0).normal(0, 0.5, (1000, 2))
+    trial = Trial("any", "", None, scores, scores, pooled=True)
+    found = expected_shares([trial], y, np.array([0.8, 0.2]), Shift(separability=0.5, overlap=1.0))
+    assert found == pytest.approx([0.8, 0.2], abs=0.005)

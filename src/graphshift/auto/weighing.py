@@ -9,6 +9,7 @@ from scipy.special import log_softmax, softmax
 from graphshift.auto.shares import standardised
 from graphshift.auto.shift import Shift
 from graphshift.auto.trials import Trial
+from graphshift.core.balance import offsets
 
 _FORWARD = 0.3
 _EAGERNESS = 6.0
@@ -95,8 +96,8 @@ def expected_shares(
 ) -> np.ndarray:
     """The target's mean class probabilities, from the candidates that score both domains on one scale.
 
-    Their scores are calibrated on held-out labels. The further apart the domains, the less the source's
-    shares say, so the prior moves up to half way, in log odds, towards equal shares.
+    Their scores are calibrated on held-out labels, so as to give the source its own shares. The further apart
+    the domains, the less those say, so the prior moves up to half way, in log odds, towards equal shares.
     """
     estimates = []
     for trial in trials:
@@ -104,8 +105,9 @@ def expected_shares(
         if not trial.pooled or len(np.unique(y[scored])) < 2:
             continue
         centre, spread = trial.held_out[scored].mean(axis=0), trial.held_out[scored].std(axis=0).mean() + 1e-9
-        slope = _slope((trial.held_out[scored] - centre) / spread, y[scored], np.log(source_shares))
-        prior = (1 - shift.size / 2) * np.log(source_shares)
+        held_out = (trial.held_out[scored] - centre) / spread
+        slope = _slope(held_out, y[scored], np.log(source_shares))
+        prior = offsets(slope * held_out, source_shares) - shift.size / 2 * np.log(source_shares)
         estimates.append(softmax(slope * (trial.target - centre) / spread + prior, axis=1).mean(axis=0))
     return np.mean(estimates, axis=0) if estimates else source_shares
 
