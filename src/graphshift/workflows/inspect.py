@@ -107,7 +107,8 @@ def _graph_facts(graphs: GraphSet, smiles: str | None) -> dict[str, str]:
     facts["attributes"] = listing(graphs.attribute_names, _SHOWN) or "none"
     if missing := np.isnan(graphs.attributes).sum():
         facts["missing values"] = f"{missing:,}"
-    facts["from structure"] = ", ".join(structural.NAMES)
+    if not graphs.ego:
+        facts["from structure"] = ", ".join(structural.NAMES)
     return facts
 
 
