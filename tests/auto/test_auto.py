@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_moons
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import scale
 
 import graphshift as gs
 from graphshift.auto.learners import DESIGNS, Learner
@@ -62,7 +64,7 @@ def test_leaving_one_out_equals_refitting():
     )
 
 
-def test_the_subtree_kernel_is_tanimoto_ridge_regression():
+def test_the_subtree_kernel_is_ridge_regression_on_tanimoto_plus_totals():
     graphs, y = shapes()
     sample = Sample(Task(as_examples(graphs), y, as_examples(graphs), 3, 0), 1.0)
     trial, roots = (
@@ -71,6 +73,8 @@ def test_the_subtree_kernel_is_tanimoto_ridge_regression():
     )
     dots, goals = roots @ roots.T, sample.goals(y)
     K = dots / (dots.diagonal() + dots.diagonal()[:, None] - dots)
+    totals = [(len(g), g.size() - len(g), sum(charge for _, charge in g.nodes("charge"))) for g in graphs]
+    K += 0.3 * rbf_kernel(scale(totals), gamma=0.3 / 3)
     assert_allclose(trial.target, K @ np.linalg.solve(K + 0.3 * np.eye(30), goals), atol=1e-4)
     assert_allclose(
         trial.held_out[0], K[0, 1:] @ np.linalg.solve(K[1:, 1:] + 0.3 * np.eye(29), goals[1:]), atol=1e-4

@@ -18,7 +18,7 @@ def assert_as_rdkit(smiles):
         (a.GetFormalCharge(), a.GetDegree(), a.GetTotalNumHs(True), a.GetIsAromatic(), a.IsInRing())
         for a in atoms
     ]
-    np.testing.assert_array_equal(graphs.attributes, expected)
+    np.testing.assert_array_equal(graphs.attributes[:, :5], expected)
     elements = [graphs.node_labels.names[code].partition(":")[0] for code in graphs.node_labels.codes]
     assert elements == [atom.GetSymbol() for atom in atoms]
     assert graphs.edge_counts.tolist() == [molecule.GetNumBonds() for molecule in molecules]
@@ -30,6 +30,19 @@ def test_unusual_molecules():
 
 def test_real_molecules(data):
     assert_as_rdkit(pd.read_csv(data / "molecules" / "BBBP.csv")["smiles"].tolist())
+
+
+def test_atoms_carry_their_roles_and_their_parts_of_log_p_and_polar_area():
+    from rdkit.Chem import rdMolDescriptors
+
+    smiles = "ClCCN(C)Cc1ccccc1C(=O)O"
+    graphs, molecule = molecule_graphs([smiles])[0], Chem.MolFromSmiles(smiles)
+    atoms = pd.DataFrame(graphs.attributes, columns=graphs.attribute_names)
+    roles = {role: np.flatnonzero(atoms[role]).tolist() for role in atoms.loc[:, "donor":"acidic"]}
+    assert roles == {"donor": [14], "acceptor": [3, 13], "halogen": [0], "basic": [3], "acidic": [12]}
+    log_p = rdMolDescriptors.CalcCrippenDescriptors(molecule, includeHs=False)[0]
+    totals = atoms[["logP", "polar area"]].sum().tolist()
+    assert totals == pytest.approx([log_p, rdMolDescriptors.CalcTPSA(molecule)], abs=1e-4)
 
 
 def test_atom_and_bond_labels(write):

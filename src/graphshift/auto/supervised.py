@@ -84,7 +84,7 @@ def on_ranks(sample: Sample) -> list[Trial]:
     trees, few = Trees(ranks, forest), FewColumns(ranks, _lasso(X, sample.goals(y)))
     held_out = sample.cross_validate(lambda out: X[out] @ _lasso(X[~out], sample.goals(y[~out])))
     what = "graph summaries" if sample.graphs else "columns"
-    trust = 1 / 3 if _all_discrete(sample.source.X) else 1.0
+    trust = 1 / 3 if all_discrete(sample.source.X) else 1.0
     return [
         Trial(
             "trees",
@@ -106,7 +106,7 @@ def on_ranks(sample: Sample) -> list[Trial]:
     ]
 
 
-def _all_discrete(X: Examples) -> bool:
+def all_discrete(X: Examples) -> bool:
     """Whether these are graphs with labels but no measurements, where summaries add little to subtrees."""
     if not isinstance(X, GraphSet) or (X.node_labels is None and not X.attribute_names):
         return False

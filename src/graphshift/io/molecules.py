@@ -10,7 +10,10 @@ from graphshift.core.errors import quote, require
 from graphshift.core.graphs import GraphSet, Labels
 from graphshift.io.limits import MAX_SMILES
 
-ATTRIBUTES = ("formal charge", "heavy neighbours", "hydrogens", "aromatic", "in ring")
+# The bits of RDKit's feature invariants, which are the pharmacophore roles of FCFP fingerprints.
+_ROLES = {"donor": 1, "acceptor": 2, "halogen": 8, "basic": 16, "acidic": 32}
+_COUNTS = ("formal charge", "heavy neighbours", "hydrogens", "aromatic", "in ring")
+ATTRIBUTES = (*_COUNTS, *_ROLES, "logP", "polar area")
 _BONDS = {1.0: "single", 1.5: "aromatic", 2.0: "double", 3.0: "triple"}
 _ATOM = r"\[\d*[A-Za-z][\w@+:-]*\]|Cl|Br|[BCNOPSFIbcnops]"
 _SMILES = re.compile(rf"(?:{_ATOM})(?:{_ATOM}|[\d()=#%/\\.:*-])*+")
@@ -36,13 +39,14 @@ def molecule_graphs(smiles: Iterable[str]) -> tuple[GraphSet, dict[int, str]]:
     element, hydrogens, charge and ring membership, so one atom is looked at for each distinct invariant.
     """
     chem = require("rdkit.Chem", "chem")
-    invariants_of = require("rdkit.Chem.rdMolDescriptors", "chem").GetConnectivityInvariants
+    descriptors = require("rdkit.Chem.rdMolDescriptors", "chem")
     settings = chem.SmilesParserParams()
     settings.parseName = False  # Otherwise "CC O" would pass as ethane named O.
     failures: dict[int, str] = {}
     kinds: dict[int, tuple[str, int, int, bool]] = {}
     atoms: list[int] = []
     sizes, edges, orders = [], [np.zeros((2, 0), np.int64)], [np.zeros(0)]
+    chemistry = [np.zeros((3, 0), np.float32)]
     with require("rdkit.rdBase", "chem").BlockLogs():
         for position, text in enumerate(smiles):
             readable = 0 < len(text) <= MAX_SMILES and text.isascii() and text.isprintable()
@@ -50,7 +54,7 @@ def molecule_graphs(smiles: Iterable[str]) -> tuple[GraphSet, dict[int, str]]:
             if molecule is None or not molecule.GetNumAtoms():
                 failures[position] = _reason(text)
                 continue
-            invariants = invariants_of(molecule)
+            invariants = descriptors.GetConnectivityInvariants(molecule)
             for invariant in set(invariants).difference(kinds):
                 atom = molecule.GetAtomWithIdx(invariants.index(invariant))
                 kinds[invariant] = (
@@ -64,7 +68,16 @@ def molecule_graphs(smiles: Iterable[str]) -> tuple[GraphSet, dict[int, str]]:
             orders.append(order)
             sizes.append(len(invariants))
             atoms += invariants
-    return _pack(sizes, np.array(atoms, np.int64), kinds, np.hstack(edges), np.concatenate(orders)), failures
+            chemistry.append(_chemistry(descriptors, molecule))
+    parts = np.hstack(edges), np.concatenate(orders), np.hstack(chemistry)
+    return _pack(sizes, np.array(atoms, np.int64), kinds, *parts), failures
+
+
+def _chemistry(descriptors: Any, molecule: Any) -> np.ndarray:
+    """Three rows: each atom's roles as bits, and its parts of Crippen's logP and of the polar surface."""
+    log_p = [part for part, _ in descriptors._CalcCrippenContribs(molecule)]
+    rows = descriptors.GetFeatureInvariants(molecule), log_p, descriptors._CalcTPSAContribs(molecule)
+    return np.array(rows, np.float32)
 
 
 def _reason(text: str) -> str:
@@ -89,6 +102,7 @@ def _pack(
     kinds: dict[int, tuple[str, int, int, bool]],
     edges: np.ndarray,
     orders: np.ndarray,
+    chemistry: np.ndarray,
 ) -> GraphSet:
     invariants, kind = np.unique(atoms, return_inverse=True)
     described = [kinds[invariant] for invariant in invariants]
@@ -99,13 +113,14 @@ def _pack(
     distinct, bond = np.unique(orders, return_inverse=True)
     hydrogens, charge, ring = np.array([row[1:] for row in described], float).reshape(-1, 3)[kind].T
     degree = np.bincount(edges[0], minlength=len(atoms))
+    roles = [chemistry[0].astype(np.uint8) & bit > 0 for bit in _ROLES.values()]
     once = edges[0] < edges[1]
     return GraphSet.from_edges(
         sizes,
         edges.T[once],
         node_labels=atom_labels.take(codes),
         edge_labels=Labels.of([_BONDS.get(order, "other") for order in distinct]).take(bond[once]),
-        attributes=np.column_stack([charge, degree, hydrogens, aromatic, ring]),
+        attributes=np.column_stack([charge, degree, hydrogens, aromatic, ring, *roles, *chemistry[1:]]),
         attribute_names=ATTRIBUTES,
     )
 
