@@ -11,12 +11,14 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from sklearn import datasets
 
 from graphshift.auto import clusters, learners, shares
-from graphshift.auto.panel import Panel, convene
+from graphshift.auto.panel import Panel, convene, estimate_shares
 from graphshift.auto.trials import Sample
 from graphshift.auto.weighing import blend
 from graphshift.benchmarks import suites
+from graphshift.benchmarks.domains import Domain, Labelled
 from graphshift.benchmarks.protocol import Job, Outcome, prepare
 from graphshift.benchmarks.results import Results
 from graphshift.core import metrics
@@ -26,9 +28,24 @@ from graphshift.core.estimator import Task
 VECTORS = ("office-caltech", "reuters", "digits", "amazon-reviews", "heart")
 
 
+def bundled_half(name: str, half: int) -> Labelled:
+    data = Labelled(*getattr(datasets, f"load_{name}")(return_X_y=True))
+    return data.take(np.random.default_rng(0).permutation(len(data.y))[half::2])
+
+
+def easy_suite() -> suites.Suite:
+    """Halves of scikit-learn's bundled data: well-separated classes whose shares alone change."""
+    pairs = [
+        suites.Pair(f"{name} {first}", *(Domain(name, bundled_half, (name, h)) for h in (first, 1 - first)))
+        for name, first in product(("breast_cancer", "digits", "wine"), (0, 1))
+    ]
+    return suites.in_form(suites.Suite("easy", tuple(pairs)), "skewed")
+
+
 def variants(sample: Sample) -> Iterator[tuple[str, np.ndarray]]:
     taught = learners.taught_learners(sample)
     panel = convene(sample, taught, None)
+    supervised = panel.trials[: -len(taught)]
 
     def decide(panel: Panel, weights: np.ndarray | None = None) -> np.ndarray:
         scores = blend(
@@ -38,8 +55,8 @@ def variants(sample: Sample) -> Iterator[tuple[str, np.ndarray]]:
 
     def retaught(taught=taught, target_shares=None, rounds=learners.TARGET_ROUNDS) -> np.ndarray:
         if target_shares is None:
-            target_shares = panel.target_shares if sample.graphs else learners.estimate_shares(sample, taught)
-        trials = panel.trials[: -len(taught)] + [each.teach_target(target_shares, rounds) for each in taught]
+            target_shares = estimate_shares(sample, supervised, taught, panel.shift)
+        trials = supervised + [each.teach_target(target_shares, rounds) for each in taught]
         return decide(replace(panel, trials=trials, target_shares=target_shares))
 
     for trial in panel.trials:
@@ -61,6 +78,7 @@ def variants(sample: Sample) -> Iterator[tuple[str, np.ndarray]]:
         ):
             with mock.patch.object(module, function, stand_in):
                 yield name, retaught()
+        yield "shares from source-only", retaught(target_shares=learners.estimate_shares(sample, taught))
     yield "nothing", decide(panel)
 
 
@@ -70,10 +88,11 @@ def main() -> None:
     results = Results(parser.parse_args().out)
     done = results.open()
     chosen = [suites.find(name, form) for form in (None, "skewed") for name in VECTORS]
-    for suite in [*chosen, suites.find("tu-density"), suites.find("influence")]:
+    for suite in [*chosen, easy_suite(), *map(suites.find, ("tu-density", "herg", "influence"))]:
         # Of each skewed task's two thinnings, one is run at each label rate.
         for (index, pair), rate in product(enumerate(suite.pairs), (0.05, 1.0)):
             skipped = pair.thin is not None and (pair.thin + index // 2 + (rate == 1)) % 2
+            skipped = skipped or (suite.name == "herg" and rate == 1)  # minutes a task
             if skipped or (suite.name, pair.name, "nothing", rate, 0) in done:
                 continue
             source, target, n_classes = prepare(pair, rate, 0)

@@ -11,7 +11,7 @@ run() { graphshift benchmark "${@:2}" --out "$results/$1" >/dev/null; }
 auto_vectors() {
     for suite in $vector_suites; do
         run auto-vectors "$suite" $both
-        run auto-vectors "$suite" $both --form skewed --seeds 2
+        run auto-vectors "$suite" $both --form skewed
         run auto-vectors "$suite" $both --form no-shift --seeds 3
     done
 }
@@ -36,7 +36,7 @@ skada() {
 dgl() {
     rates="--label-rate 0.05 --label-rate 0.1 --label-rate 0.25 --label-rate 0.5"
     for suite in office-caltech reuters; do run "dgl-$suite" $suite --methods source-only,dgl-paper --seeds 1; done
-    run dgl-reuters reuters --methods source-only,dgl-paper $rates --seeds 2
+    run dgl-reuters reuters --methods source-only,dgl-paper $rates
     run dgl-office-caltech office-caltech --methods source-only,dgl-paper $rates
 }
 

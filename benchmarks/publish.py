@@ -137,8 +137,11 @@ def ablation():
     columns = {
         "vector suites": worth[VECTORS].mean(axis=1),
         "skewed": worth[[f"{suite} skewed" for suite in VECTORS]].mean(axis=1),
+        "easy, skewed": worth["easy skewed"],
         "tu-density": worth["tu-density"],
+        "herg, 5% labels": worth["herg"],
         "influence": worth["influence"],
+        "best suite": families.max(axis=1),
         "mean of all": families.mean(axis=1),
         "least, one suite left out": left_out.min(axis=1),
     }

@@ -63,3 +63,17 @@ def test_a_target_that_scores_like_the_source_is_given_the_sources_shares():
     trial = Trial("any", "", None, scores, scores, pooled=True)
     found = expected_shares([trial], y, np.array([0.8, 0.2]), Shift(separability=0.5, overlap=1.0))
     assert found == pytest.approx([0.8, 0.2], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("estimate", "witness", "result"),
+    [(0.4, 0.3, 0.35), (0.4, 0.0, 0.3), (0.4, 0.45, 0.4), (0.4, 0.9, 0.4), (0.5, 0.1, 0.5)],
+)
+def test_a_witness_can_enlarge_a_change_of_shares_but_not_start_or_undo_one(estimate, witness, result):
+    found = shares.corroborated(*(np.array([first, 1 - first]) for first in (0.5, estimate, witness)))
+    assert_allclose(found, [result, 1 - result])
+
+
+def test_a_witness_that_collapsed_onto_one_class_is_all_but_ignored():
+    even, estimate = np.full(6, 1 / 6), np.array([3, 3, 3, 2, 2, 2]) / 15
+    assert_allclose(shares.corroborated(even, estimate, np.eye(6)[0]), estimate, atol=0.002)

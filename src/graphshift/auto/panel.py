@@ -6,6 +6,7 @@ import numpy as np
 
 from graphshift.auto import learners, supervised
 from graphshift.auto.learners import Learner
+from graphshift.auto.shares import corroborated, winning_shares
 from graphshift.auto.shift import Shift, measure_shift
 from graphshift.auto.subtree_kernel import subtree_kernel
 from graphshift.auto.trials import Sample, Trial
@@ -32,6 +33,14 @@ class Panel:
         return weigh(list(map(self.evidence, self.trials)), self.shift, len(self.y), self.labelled_share)
 
 
+def estimate_shares(sample: Sample, trials: list[Trial], taught: list[Learner], shift: Shift) -> np.ndarray:
+    """The target's class shares. `trials` are the candidates that are not self-trained."""
+    if sample.graphs:
+        return expected_shares(trials, sample.known, sample.shares, shift)
+    estimate = learners.estimate_shares(sample, taught)
+    return corroborated(sample.shares, estimate, winning_shares(trials[0].target))
+
+
 def convene(
     sample: Sample, taught: list[Learner], shares: np.ndarray | None, rounds: int = learners.TARGET_ROUNDS
 ) -> Panel:
@@ -40,11 +49,8 @@ def convene(
     trials = [supervised.source_only(sample), *supervised.on_ranks(sample)]
     if sample.graphs and not sample.ego:
         trials.append(subtree_kernel(sample))
-    if shares is None and sample.graphs:
-        shares = expected_shares(trials, sample.known, sample.shares, shift)
-    elif shares is None:
-        shares = learners.estimate_shares(sample, taught)
-
+    if shares is None:
+        shares = estimate_shares(sample, trials, taught, shift)
     trials += [learner.teach_target(shares, rounds) for learner in taught]
     if sample.ego:
         # Ego networks share users, so memorising users pays on held-out examples, and only there.

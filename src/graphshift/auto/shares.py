@@ -107,6 +107,18 @@ def changed_by(shares: np.ndarray, change: np.ndarray) -> np.ndarray:
     return moved / moved.sum()
 
 
+def corroborated(shares: np.ndarray, estimate: np.ndarray, witness: np.ndarray) -> np.ndarray:
+    """The estimate, taken half way to an independent one that moved further in the same direction.
+
+    The estimate is shrunk towards no change, and the witness may only be following a displacement. So
+    the witness can at most double the change, cannot start one, and counts for little if it points elsewhere.
+    """
+    change, theirs = estimate - shares, witness - shares
+    along = theirs @ change / (change @ change + 1e-12)
+    squared_cosine = along * (theirs @ change) / (theirs @ theirs + 1e-12)
+    return changed_by(shares, change * (1 + squared_cosine**2 * np.clip((along - 1) / 2, 0, 1)))
+
+
 def given(stated: Any, classes: np.ndarray, source_shares: np.ndarray) -> np.ndarray | None:
     """The shares that a user states: by class, in class order, or "source"."""
     if stated is None:
