@@ -73,4 +73,9 @@ neural_short() {
         --sweep entropy_weight=0.1,0.5,1,2,3,5 --sweep batch_size=64,128,256,512,1024
 }
 
-for section in ${@:-auto_vectors auto_graphs skada dgl dgl_sweeps neural neural_short}; do "$section"; done
+# Only this section's seconds are published, so run it on a quiet machine.
+neural_time() {
+    run neural-time imdb-reddit --task IMDB-REDDIT --seeds 1 --methods dnan-paper --set epochs=3 --set hidden=128
+}
+
+for section in ${@:-auto_vectors auto_graphs skada dgl dgl_sweeps neural neural_short neural_time}; do "$section"; done

@@ -24,6 +24,7 @@ NEURAL = GROUPS["dnan-paper"]
 PAPER_IMDB_REDDIT = (63.4, 63.9, 63.7, 63.6, 63.6, 64.0, 63.3, 63.8, 64.0, 64.2)
 PAPER_REDDIT_IMDB = (72.3, 72.0, 73.6, 71.1, 74.1, 71.4, 73.4, 72.3, 74.2, 74.9)
 PAPER_EGO = (41.8, 43.6, 42.1, 43.4, 41.0, 43.2, 43.4, 45.4, 45.6, 45.9)
+PAPER_MINUTES = {"dann": 10, "mdd": 260, "diva": 14, "sdat": 12, "biwaa": 899, "toalign": 10, "dnan": 10}
 PAPER_OFFICE = {"tca": 46.2, "gfk": 42.95, "tkl": 51.12, "tjm": 46.33, "jgsa": 50.0, "bda": 47.15}
 
 
@@ -157,9 +158,9 @@ def estimate():
 
 def dgl_rates(suite):
     runs = load(f"dgl-{suite}")
-    rates = sorted(runs["label_rate"].unique())
+    rates, methods = sorted(runs["label_rate"].unique()), ["constant", "source-only", *GROUPS["dgl-paper"]]
     rows = [["method", *(f"{rate:.0%}" for rate in rates)]]
-    rows += [[m, *(spread(means(runs, suite, rate, m)) for rate in rates)] for m in runs["method"].unique()]
+    rows += [[m, *(spread(means(runs, suite, rate, m)) for rate in rates)] for m in methods]
     return [*rows, ["seeds", *(str(len(means(runs, suite, rate, "dgl-svm"))) for rate in rates)]]
 
 
@@ -187,66 +188,62 @@ def neural_rows(runs, suite, setting=""):
     return own[own["method"].isin(order)].sort_values("method", key=lambda names: names.map(order))
 
 
+def by_method(columns):
+    table = pd.DataFrame(columns).reindex(["constant", *NEURAL]).dropna(how="all").fillna("")
+    return Table("", [["method", *table], *([method, *map(str, row)] for method, row in table.iterrows())])
+
+
 def imdb_reddit():
     runs = load("neural-short")
-    honest, theirs = (
-        neural_rows(runs, name, " epochs=2") for name in ("imdb-reddit", f"imdb-reddit {authors.MARK}")
+    honest = neural_rows(runs, "imdb-reddit", " epochs=3").groupby("method", sort=False)
+    theirs = neural_rows(runs, f"imdb-reddit {authors.MARK}", " epochs=3")
+    theirs = theirs.pivot(index="method", columns="task", values="binary_f1").map(plain)
+    return by_method(
+        {
+            "macro-F1": honest["macro_f1"].mean().map(plain),
+            "AUC": honest["auc"].mean().map(plain),
+            "I→R, ours †": theirs["IMDB-REDDIT"],
+            "I→R, paper †": pd.Series(PAPER_IMDB_REDDIT, NEURAL),
+            "R→I, ours †": theirs["REDDIT-IMDB"],
+            "R→I, paper †": pd.Series(PAPER_REDDIT_IMDB, NEURAL),
+        }
     )
-    tasks, theirs = (
-        ("IMDB-REDDIT", "REDDIT-IMDB"),
-        theirs.pivot(index="method", columns="task", values="binary_f1"),
+
+
+def neural_cost():
+    own = (
+        neural_rows(load("neural-time"), "imdb-reddit", " epochs=3 hidden=128")
+        .set_index("method")
+        .loc[[*NEURAL]]
     )
-    paper = dict(zip(NEURAL, zip(PAPER_IMDB_REDDIT, PAPER_REDDIT_IMDB, strict=True), strict=True))
-    rows = [
-        [
-            "method",
-            "macro-F1",
-            "AUC",
-            "I→R, ours †",
-            "I→R, paper †",
-            "R→I, ours †",
-            "R→I, paper †",
-            "parameters",
-        ]
-    ]
-    for method, own in honest.groupby("method", sort=False):
-        pairs = zip(
-            (plain(theirs.loc[method, task]) for task in tasks), paper.get(method, ("", "")), strict=True
-        )
-        count = own["parameters"].mean()
-        rows.append([method, plain(own["macro_f1"].mean()), plain(own["auc"].mean())])
-        rows[-1] += [*(str(cell) for pair in pairs for cell in pair), f"{count:,.0f}" if count > 0 else ""]
-    return Table("", rows)
+    return by_method(
+        {
+            "seconds": own["seconds"].round(1),
+            "parameters": own["parameters"].map("{:,.0f}".format),
+            "paper, minutes": pd.Series(PAPER_MINUTES).astype(str),
+        }
+    )
 
 
 def mutagenicity():
     own = neural_rows(load("neural"), "tu-density")
-    return Table(
-        "", [row[:-1] for row in by_task(own.drop(columns=["seconds", "parameters", "binary_f1"])).rows]
-    )
+    return Table("", by_task(own.drop(columns=["seconds", "parameters", "binary_f1"])).rows)
 
 
-def ego(runs, settings, paper=None):
+def ego(runs, suite, setting=""):
+    methods = neural_rows(runs, suite, setting).groupby("method", sort=False)
     scores = {"auc": "AUC", "macro_f1": "macro-F1", "binary_f1": "binary F1"}
-    found = {
-        f"{suite}, {name}": neural_rows(runs, suite, setting)
-        .groupby("method", sort=False)[score]
-        .mean()
-        .map(plain)
-        for suite, setting in settings.items()
-        for score, name in scores.items()
-    }
-    table = pd.DataFrame(found | (paper or {})).reindex(["constant", *NEURAL]).dropna(how="all").fillna("")
-    return Table("", [["method", *table], *([method, *map(str, row)] for method, row in table.iterrows())])
+    return {name: methods[score].mean().map(plain) for score, name in scores.items()}
 
 
-def ego_defaults():
-    return ego(load("neural"), {"influence": "", "twitch": ""})
-
-
-def ego_short():
+def influence():
     paper = {"paper's four networks, binary F1 †": pd.Series(PAPER_EGO, NEURAL)}
-    return ego(load("neural-short"), {"influence": " epochs=2", "twitch": " epochs=1"}, paper)
+    return by_method(ego(load("neural"), "influence") | paper)
+
+
+def twitch():
+    short = ego(load("neural-short"), "twitch", " epochs=1")
+    return by_method(ego(load("neural"), "twitch") | {f"{name}, one epoch": c for name, c in short.items()})
 
 
 def main():

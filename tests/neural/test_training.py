@@ -145,7 +145,7 @@ def test_ego_networks_are_read_at_the_ego():
     assert (model.predict(graphs) == y).mean() > 0.9
 
 
-@pytest.mark.parametrize(("ego", "dropped"), [(True, 0.6), (False, 0.0)])
+@pytest.mark.parametrize(("ego", "dropped"), [(True, 0.3), (False, 0.0)])
 def test_an_ego_network_loses_the_same_input_columns_at_all_its_nodes(ego, dropped):
     graphs, y = domain(8, 0, ego=ego)
     encoder = trainer.Trainer(make("gat", **SMALL), Task(graphs, y, graphs, 2, 0)).network.encoder

@@ -16,6 +16,7 @@ from graphshift.auto.weighing import blend
 
 CALIBRATION = json.loads(resources.files(__package__).joinpath("calibration.json").read_text("utf-8"))
 _SKILL_IF_UNKNOWN = 0.35
+_MANY_CLASSES = 5
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,12 @@ class Signals:
 
     @property
     def barely_overlap(self) -> bool:
+        """Among many classes, candidates that agree show that a distant target still has their structure.
+
+        Among few, they agree by accident too often to say so.
+        """
+        if self.n_classes >= _MANY_CLASSES:
+            return self.separability > 0.99 and self.overlap < 0.15 and self.skill(self.agreement) < 2 / 3
         return self.separability > 0.99 and self.overlap < 0.04
 
     def skill(self, accuracy: float) -> float:
@@ -63,7 +70,6 @@ class Signals:
             "source skill times agreement": source * self.skill(self.agreement),
             "confidence": self.skill(self.confidence),
             "shift": 2 * self.separability - 1,
-            "chance": self.chance,
         }
 
 

@@ -22,7 +22,7 @@ from graphshift.neural.sampling import source_groups
 from graphshift.neural.step import Losses, Step
 from graphshift.neural.trainer import Trainer
 
-_EGO_INPUT_DROPOUT = 0.6
+_EGO_INPUT_DROPOUT = 0.3
 _GRAPHS_FOR_INTERCEPT = 2000
 _SHARPNESS = 5.0
 _GRAPHS_PER_TAKE = 512
@@ -47,7 +47,7 @@ class NeuralAdapter(Adapter):
         Width of a node's representation; `hidden` by default.
     dropout : float
     input_dropout : float, optional
-        The chance that a graph loses an input column for a step. By default 0.6 for ego networks, whose
+        The chance that a graph loses an input column for a step. By default 0.3 for ego networks, whose
         centralities are nearly collinear and differ in other ways in another network; otherwise 0.
     learning_rate, decay : float
         Adam's rate at step i is ``learning_rate * (1 + 0.001 i) ** -decay``.
