@@ -189,7 +189,7 @@ def neural_rows(runs, suite, setting=""):
 
 
 def by_method(columns):
-    table = pd.DataFrame(columns).reindex(["constant", *NEURAL]).dropna(how="all").fillna("")
+    table = pd.DataFrame(columns).reindex(["constant", *NEURAL]).dropna(how="all").astype(object).fillna("")
     return Table("", [["method", *table], *([method, *map(str, row)] for method, row in table.iterrows())])
 
 
@@ -231,7 +231,9 @@ def mutagenicity():
 
 
 def ego(runs, suite, setting=""):
-    methods = neural_rows(runs, suite, setting).groupby("method", sort=False)
+    own = neural_rows(runs, suite, setting)
+    own = own[own.groupby(["method", "seed"])["task"].transform("size") == own["task"].nunique()]
+    methods = own.groupby("method", sort=False)
     scores = {"auc": "AUC", "macro_f1": "macro-F1", "binary_f1": "binary F1"}
     return {name: methods[score].mean().map(plain) for score, name in scores.items()}
 

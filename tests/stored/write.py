@@ -45,7 +45,13 @@ def main():
     if archive.exists():
         raise SystemExit(f"{archive.name} exists")
     cases = [(name, "jsonl" if method.graphs_only else "csv") for name, method in gs.METHODS.items()]
-    cases += [("auto", "jsonl"), ("source-only", "ego"), ("auto", "svm"), ("dnan", "ego"), ("dgl-rls", "jsonl")]
+    cases += [
+        ("auto", "jsonl"),
+        ("source-only", "ego"),
+        ("auto", "svm"),
+        ("dnan", "ego"),
+        ("dgl-rls", "jsonl"),
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for seed, name in enumerate(("source", "target")):
