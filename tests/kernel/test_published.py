@@ -4,7 +4,7 @@ import pytest
 
 import graphshift as gs
 
-FILES = {"A": "amazon", "W": "webcam", "D": "dslr"}
+FILES = {"C": "Caltech10", "A": "amazon", "W": "webcam", "D": "dslr"}
 
 
 @pytest.mark.parametrize(
@@ -14,7 +14,7 @@ FILES = {"A": "amazon", "W": "webcam", "D": "dslr"}
         ("tkl", "DA", 40.71),
         ("tca", "DW", 87.5),
         ("tca", "AW", 40.0),
-        ("gfk", "AW", 38.98),
+        ("gfk", "CW", 40.68),
         ("gfk", "AD", 36.31),
         ("tjm", "WD", 89.17),
         ("tjm", "DW", 85.42),
