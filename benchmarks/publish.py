@@ -232,10 +232,11 @@ def mutagenicity():
 
 def ego(runs, suite, setting=""):
     own = neural_rows(runs, suite, setting)
-    own = own[own.groupby(["method", "seed"])["task"].transform("size") == own["task"].nunique()]
-    methods = own.groupby("method", sort=False)
     scores = {"auc": "AUC", "macro_f1": "macro-F1", "binary_f1": "binary F1"}
-    return {name: methods[score].mean().map(plain) for score, name in scores.items()}
+    return {
+        name: pd.Series({m: plain(means(own, suite, 1.0, m, score).mean()) for m in own["method"].unique()})
+        for score, name in scores.items()
+    }
 
 
 def influence():
